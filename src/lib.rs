@@ -9,14 +9,15 @@ mod daemon;
 mod exposition;
 mod files;
 mod host;
+mod limits;
 mod measure;
 mod net;
+mod processor;
 mod server;
 mod store;
 mod sync;
 mod sys;
 mod text;
-mod transfer;
 
 pub use ctl::run_ctl;
 pub use daemon::run_daemon;

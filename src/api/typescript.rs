@@ -5,7 +5,7 @@ use std::{env, fs};
 
 use ts_rs::{Config, TS, TypeVisitor};
 
-const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/server/web/api.d.ts");
+const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/web/api.d.ts");
 const UPDATE: &str = "UPDATE_TYPES=1 cargo test --lib typescript";
 
 /// The types that scripts use. What these name comes along.

@@ -3,7 +3,7 @@ use axum::response::{IntoResponse, Response};
 use http::{StatusCode, header};
 
 use crate::api::ErrorBody;
-use crate::transfer::SinkError;
+use crate::net::SinkError;
 
 /// On a public route its message is a sentence. On the control socket it is a clause, which
 /// speedctl prints after its own name.

@@ -18,8 +18,8 @@ use utoipa::{IntoParams, OpenApi};
 use super::client::Client;
 use super::{ApiError, App, payload_headers};
 use crate::api::{Direction, ErrorBody, SeenRequest, SeenUpload};
+use crate::net;
 use crate::net::Connection;
-use crate::transfer;
 
 /// Less than any proxy's buffer, and more than the least that one compresses.
 const DRIP_BYTES: usize = 1024;
@@ -71,7 +71,7 @@ struct ReplyQuery {
 async fn inspect_reply(Query(query): Query<ReplyQuery>) -> impl IntoResponse {
     let drips = stream::iter([Duration::ZERO, DRIP_PAUSE]).then(|pause| async move {
         tokio::time::sleep(pause).await;
-        Ok::<_, Infallible>(transfer::payload(DRIP_BYTES))
+        Ok::<_, Infallible>(net::payload(DRIP_BYTES))
     });
     let mut headers = payload_headers();
     if query.sized {
@@ -105,6 +105,6 @@ async fn inspect_upload(
         Some(meter) => meter,
         None => app.limits.transfer(&client.requester(), Direction::Upload)?,
     };
-    transfer::drain(request, meter).await?;
+    net::drain(request, meter).await?;
     Ok(Json(SeenUpload { receive_ms: start.elapsed().as_secs_f64() * 1e3 }))
 }

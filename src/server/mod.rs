@@ -31,8 +31,8 @@ pub use status::Surroundings;
 
 use crate::api;
 use crate::config::Config;
+use crate::limits::Limits;
 use crate::store::Store;
-use crate::transfer::limits::Limits;
 
 /// What every route may use.
 pub struct App {

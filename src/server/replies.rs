@@ -7,7 +7,7 @@ use http::{HeaderMap, HeaderValue, header};
 
 use super::App;
 use crate::net::Connection;
-use crate::transfer::{Download, Meter};
+use crate::net::{Download, Meter};
 
 /// Headers that tell every proxy and cache on the path to leave a payload alone.
 pub fn payload_headers() -> HeaderMap {

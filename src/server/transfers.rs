@@ -14,7 +14,7 @@ use super::client::Client;
 use super::{ApiError, App, payload_response};
 use crate::api::{Direction, ErrorBody, Uploaded};
 use crate::net::Connection;
-use crate::transfer::drain;
+use crate::net::drain;
 
 #[derive(OpenApi)]
 #[openapi(paths(download, upload))]

@@ -6,7 +6,7 @@ use std::process::Command;
 use speedd_lab::http::{Reply, get, request};
 use speedd_lab::{Daemon, speedd};
 
-const ASSETS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/server/web/assets");
+const ASSETS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/web/assets");
 
 fn gzipped(url: &str) -> Reply {
     request("GET", url, &[("Accept-Encoding", "gzip")], b"")

@@ -8,7 +8,7 @@ use super::transfers::Transfers;
 use crate::api::{Phase, Report, Step};
 use crate::measure::{PathEvidence, Point, TICK};
 use crate::net::HttpVersion;
-use crate::transfer::processor_time;
+use crate::processor::processor_time;
 
 /// What piles up while no report gets through must still fit in one.
 const MOST_COUNTS: usize = 400;

@@ -28,7 +28,7 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(15);
 pub async fn run(target: &Target, request: NewTest, mut progress: impl FnMut(Progress)) -> Result<TestResult> {
     let request = NewTest { tool: Some("speedctl".to_owned()), ..request };
     if request.only != Some(Direction::Download) {
-        crate::transfer::prepare_payload().await;
+        crate::net::prepare_payload().await;
     }
     let mut conn = target.connect().await?;
     let state: TestState = patiently(conn.post_json("api/v1/tests", &request)).await?;

@@ -11,7 +11,7 @@ use tokio::task::JoinSet;
 
 use crate::api::{Direction, Failure, Phase, Step, Uploaded};
 use crate::client::http::{Conn, Target, empty, read_json, stream};
-use crate::transfer::Download;
+use crate::net::Download;
 
 const MOST_STREAMS: u32 = 16;
 const MOST_FAILURES: usize = 32;

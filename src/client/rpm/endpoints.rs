@@ -11,8 +11,8 @@ use serde::Deserialize;
 use super::score::Probes;
 use crate::api::Direction;
 use crate::client::http::{Conn, Target, accepted, empty, patiently, stream};
+use crate::net::Download;
 use crate::net::HttpVersion;
-use crate::transfer::Download;
 
 const UPLOAD_BYTES: u64 = 8 << 30;
 

@@ -12,9 +12,9 @@ use subtle::ConstantTimeEq;
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
+use crate::limits::ClientKey;
 use crate::store::new_id;
 use crate::sync::lock;
-use crate::transfer::limits::ClientKey;
 
 /// So many wrong passwords within so much time, from one client and from all together.
 const PER_CLIENT: (usize, Duration) = (5, Duration::from_secs(15 * 60));

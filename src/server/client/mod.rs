@@ -14,8 +14,8 @@ use http::{HeaderName, StatusCode, Version, header};
 
 use super::{ApiError, App};
 use crate::api::ClientInfo;
+use crate::limits::{ProxySign, Refusal, Requester};
 use crate::net::Connection;
-use crate::transfer::limits::{ProxySign, Refusal, Requester};
 
 /// Headers that proxies add. Whatever they say, the peer is not the client.
 const FORWARDING_HEADERS: [&str; 9] = [

@@ -15,10 +15,10 @@ use http::{HeaderMap, Method, header};
 use http_body::Body as _;
 
 use crate::api::Direction;
+use crate::limits::{Lease, Refusal};
+use crate::net;
 use crate::server::client::Client;
 use crate::server::{ApiError, App, payload_response};
-use crate::transfer;
-use crate::transfer::limits::{Lease, Refusal};
 
 /// Holds a stream that retries at once to one request a second.
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
@@ -97,7 +97,7 @@ impl Visitor {
             }
             Err(refusal) => return refuse(refusal).await,
         };
-        match transfer::drain(request, meter).await {
+        match net::drain(request, meter).await {
             Ok(_) => NO_STORE.into_response(),
             Err(error) => ApiError::from(error).into_response(),
         }

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::api::{Load, State, Status, Storage};
 use crate::exposition::Exposition;
-use crate::transfer::limits::Counters;
+use crate::limits::Counters;
 
 pub fn write_status(out: &mut Exposition, status: &Status) {
     out.gauge("speedd_build_info", "The running version.").sample(&[("version", &status.version)], 1);

@@ -18,8 +18,8 @@ pub use routes::{Doc, routes};
 use self::pulse::Pulse;
 use self::test::Test;
 use super::{ApiError, App};
+use crate::limits::Tally;
 use crate::sync::lock;
-use crate::transfer::limits::Tally;
 
 /// The tests that wait, run or have just ended. The limits bound the first two, and with them the third.
 #[derive(Default)]

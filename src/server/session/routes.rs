@@ -54,7 +54,7 @@ async fn start_test(
     let user_agent =
         user_agent.map(|text| String::from_utf8_lossy(text.as_bytes()).chars().take(LONGEST_USER_AGENT).collect());
     let ticket = app.limits.enqueue(&client.requester())?;
-    crate::transfer::prepare_payload().await;
+    crate::net::prepare_payload().await;
     let test = Arc::new(Test::new(request, client, user_agent, ticket));
     let state = test.exchange(Report::default(), &connection)?;
     super::adopt(&app, test);

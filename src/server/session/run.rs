@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use super::sampler::{Count, Sampler};
 use crate::api::{Direction, Phase, Report, TestPath};
+use crate::limits::{Lease, Tally};
 use crate::measure::{Choices, Course, Recording, Tick};
 use crate::net::{Connection, HttpVersion};
-use crate::transfer::limits::{Lease, Tally};
 
 /// Meters one transfer for the limits and for the test.
 pub type Transfer = (Tally, Count);
@@ -30,7 +30,7 @@ impl Run {
         let mut course = Course::new(choices);
         course.route_mut().via_proxy = via_proxy;
         // It may have been freed while the test stood in the queue.
-        tokio::spawn(crate::transfer::prepare_payload());
+        tokio::spawn(crate::net::prepare_payload());
         let now = Instant::now();
         Self {
             step_number: course.step().number,

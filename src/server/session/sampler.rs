@@ -7,7 +7,8 @@ use std::time::Duration;
 use crate::api::Direction;
 use crate::measure::Tick;
 use crate::net::{Connection, HttpVersion, TcpInfo};
-use crate::transfer::{Cut, Meter, processor_time};
+use crate::net::{Cut, Meter};
+use crate::processor::processor_time;
 
 /// A test has six at a time. Any beyond this many go unwatched.
 const MOST_CONNECTIONS: usize = 16;

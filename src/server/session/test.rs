@@ -10,12 +10,12 @@ use tokio::sync::OnceCell;
 use super::outcome;
 use super::run::{Run, Transfer};
 use crate::api::{Direction, NewTest, Report, TestResult, TestState};
+use crate::limits::{Tally, Ticket, Turn};
 use crate::measure::Choices;
 use crate::net::Connection;
 use crate::server::client::Client;
 use crate::server::{ApiError, App};
 use crate::sync::lock;
-use crate::transfer::limits::{Tally, Ticket, Turn};
 
 /// A test ends after this long with neither a report nor any data.
 const LONGEST_SILENCE: Duration = Duration::from_secs(6);

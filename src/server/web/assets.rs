@@ -24,7 +24,7 @@ use crate::config::page::Page;
 const LARGEST_LOGO: u64 = 256 * 1024;
 
 #[derive(Embed)]
-#[folder = "src/server/web/assets"]
+#[folder = "src/web/assets"]
 struct Embedded;
 
 pub struct Asset {

@@ -13,8 +13,8 @@ use tungstenite::protocol::frame::coding::{CloseCode, Control, Data, OpCode};
 use super::frames::{self, Frame};
 use super::measurement::Measurer;
 use crate::api::Direction;
-use crate::transfer::limits::Tally;
-use crate::transfer::{self, Meter};
+use crate::limits::Tally;
+use crate::net::{self, Meter};
 
 // The figures of the ndt7 specification, version 0.11.
 const DURATION: Duration = Duration::from_secs(10);
@@ -139,7 +139,7 @@ impl<W: AsyncWrite + Unpin> Sender<'_, W> {
                 next_measurement = now + measurement_interval();
             }
             if self.direction == Direction::Download {
-                self.write(OpCode::Data(Data::Binary), transfer::payload(size)).await?;
+                self.write(OpCode::Data(Data::Binary), net::payload(size)).await?;
                 self.downloaded += size as u64;
                 if size < LARGEST_MESSAGE && size as u64 <= self.downloaded / 16 {
                     size *= 2;

@@ -1,20 +1,4 @@
-//! Moving test bytes, under the limits that every route shares.
-
-pub mod limits;
-mod payload;
-mod sink;
-
-use std::time::Duration;
-
-use nix::time::ClockId;
-
-pub use payload::{Download, payload, prepare_payload};
-pub use sink::{SinkError, drain};
-
-/// What this process has used so far, by which either end of a transfer sees that it is the limit.
-pub fn processor_time() -> Duration {
-    ClockId::CLOCK_PROCESS_CPUTIME_ID.now().map(Duration::from).unwrap_or_default()
-}
+//! Counting a transfer's bytes as they move, and ending it early.
 
 /// Told of each part of a transfer as it moves.
 pub trait Meter: Send + 'static {

@@ -7,8 +7,8 @@ use tokio::time::Instant;
 use super::admitted::{Kind, Test};
 use super::{Limits, Refusal, Requester};
 use crate::api::Direction;
+use crate::net::{Cut, Meter};
 use crate::sync::lock;
-use crate::transfer::{Cut, Meter};
 
 /// Others' traffic below this, or below a fiftieth of the test's own, cannot have moved its figure
 /// by more than the method's own error.

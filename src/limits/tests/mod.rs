@@ -8,7 +8,7 @@ use std::ops::Deref;
 
 use super::*;
 use crate::api::Direction::{Download, Upload};
-use crate::transfer::{Cut, Meter};
+use crate::net::{Cut, Meter};
 
 const MB: u64 = 1_000_000;
 

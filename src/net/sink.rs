@@ -1,8 +1,8 @@
 use axum::extract::Request;
 use http_body_util::BodyExt;
 
-use super::{Cut, Meter};
-use crate::net::Discardable;
+use super::discard::Discardable;
+use super::meter::{Cut, Meter};
 
 #[derive(Debug, thiserror::Error)]
 pub enum SinkError {

@@ -5,8 +5,8 @@ use std::task::{Context, Poll};
 use bytes::Bytes;
 use http_body::{Frame, SizeHint};
 
-use super::{Cut, Meter};
-use crate::net::{POOL_BYTES, pool};
+use super::meter::{Cut, Meter};
+use super::pool::{POOL_BYTES, pool};
 
 /// A meter counts a slice before it is sent, so slices start small and grow with the transfer.
 const LEAST_SLICE: u64 = 64 << 10;
