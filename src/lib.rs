@@ -18,6 +18,7 @@ mod store;
 mod sync;
 mod sys;
 mod text;
+mod web;
 
 pub use ctl::run_ctl;
 pub use daemon::run_daemon;

@@ -32,22 +32,6 @@ pub fn safe_json(json: &str) -> Cow<'_, str> {
     safe.into()
 }
 
-/// Text that stays text in an element or a quoted attribute.
-pub fn escape_html(text: &str) -> String {
-    let mut safe = String::with_capacity(text.len());
-    for c in text.chars() {
-        match c {
-            '&' => safe.push_str("&amp;"),
-            '<' => safe.push_str("&lt;"),
-            '>' => safe.push_str("&gt;"),
-            '"' => safe.push_str("&quot;"),
-            '\'' => safe.push_str("&#39;"),
-            _ => safe.push(c),
-        }
-    }
-    safe
-}
-
 /// Three digits where there are so many: more would claim a precision that no test has.
 pub fn number(value: f64) -> String {
     let decimals = usize::from(value < 99.95) + usize::from(value < 9.995);
@@ -105,11 +89,6 @@ mod tests {
             assert_eq!(serde_json::from_str::<String>(&json).unwrap(), text);
             assert_eq!(printable(&json), json);
         }
-    }
-
-    #[test]
-    fn markup_stays_text() {
-        assert_eq!(escape_html("<a b='\"&'>"), "&lt;a b=&#39;&quot;&amp;&#39;&gt;");
     }
 
     #[test]

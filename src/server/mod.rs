@@ -2,6 +2,7 @@
 
 mod admin;
 mod basics;
+mod card;
 pub mod client;
 pub mod control;
 mod cors;
@@ -12,13 +13,13 @@ mod gate;
 mod inspect;
 pub mod metrics;
 mod openapi;
+mod page;
 mod replies;
 mod results;
 pub mod session;
 mod size_url;
 mod status;
 mod transfers;
-pub mod web;
 
 use std::sync::Arc;
 
@@ -79,7 +80,7 @@ fn public_router(app: &Arc<App>) -> anyhow::Result<Router> {
         metrics::routes,
         openapi::routes,
         dialects::routes,
-        web::routes,
+        page::routes,
     ];
     let mut router = Router::new().fallback(size_url::download);
     for routes in areas {

@@ -39,7 +39,7 @@ fn markup_formulas_and_escapes_stay_text_wherever_they_are_shown() {
         ["q=", &format!("id={reported}"), &format!("id={measured}"), &format!("q={escaped}"), &format!("id={escaped}")];
     for query in queries {
         let page = admin(&format!("?{query}")).text();
-        assert!(page.contains("&quot;&#39;&gt;&lt;script&gt;") && !page.contains("<script>"), "{query}: {page}");
+        assert!(page.contains("&#34;&#39;&#62;&#60;script&#62;") && !page.contains("<script>"), "{query}: {page}");
     }
     let reply = public(&daemon, &escaped);
     assert!(reply.status == 404 && !reply.text().contains("script"));

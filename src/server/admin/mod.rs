@@ -1,13 +1,6 @@
-//! `/admin`, the help desk's view. Every page has that one path, so relative links work under any prefix.
+//! The routes of `/admin`, the help desk.
 
 mod access;
-mod chart;
-mod frame;
-mod host;
-mod list;
-mod overview;
-mod result;
-mod search;
 
 use std::sync::Arc;
 
@@ -22,9 +15,8 @@ use super::client::Client;
 use super::replies::cookies;
 use super::{ApiError, App, public_base};
 use crate::net::Connection;
+use crate::web::desk::{self, Search};
 use access::{Access, Denied, SESSION_TIME};
-use frame::Page;
-use search::Search;
 
 const COOKIE: &str = "speedd_admin";
 /// The longest password, with every byte of it escaped.
@@ -51,15 +43,15 @@ async fn show(
     RawQuery(query): RawQuery,
     headers: HeaderMap,
 ) -> Response {
+    let site = &app.config.page.title;
     if !tokens(&headers).any(|token| access.admits(token)) {
-        return Page::sign_in(StatusCode::UNAUTHORIZED, None).respond(&app);
+        return desk::sign_in(site, StatusCode::UNAUTHORIZED, None);
     }
     let search = Search::parse(query.as_deref().unwrap_or_default());
-    let page = match &search.id {
-        Some(id) => result::page(&app, id).await,
-        None => overview::page(&app, &search).await,
-    };
-    page.respond(&app)
+    match &search.id {
+        Some(id) => desk::result(site, &app.store, id).await,
+        None => desk::overview(site, &app.store, &app.status(), &search).await,
+    }
 }
 
 /// Signs in with a form that has a password, and out with any other.
@@ -93,12 +85,12 @@ async fn submit(
         }
         Err(Denied::WrongPassword) => {
             tracing::warn!(client = %client.ip, "wrong password for /admin");
-            Page::sign_in(StatusCode::UNAUTHORIZED, Some("That is not the password.")).respond(&app)
+            desk::sign_in(&app.config.page.title, StatusCode::UNAUTHORIZED, Some("That is not the password."))
         }
         Err(Denied::TooManyAttempts { wait }) => {
             let seconds = wait.as_secs() + 1;
             let message = format!("Too many wrong passwords. Try again in {} min.", seconds.div_ceil(60));
-            let page = Page::sign_in(StatusCode::TOO_MANY_REQUESTS, Some(&message)).respond(&app);
+            let page = desk::sign_in(&app.config.page.title, StatusCode::TOO_MANY_REQUESTS, Some(&message));
             ([(header::RETRY_AFTER, seconds)], page).into_response()
         }
     }

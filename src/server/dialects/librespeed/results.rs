@@ -11,8 +11,7 @@ use super::NO_CACHE;
 use super::address::JSON;
 use crate::api::{Direction, TestResult};
 use crate::server::dialects::parameter;
-use crate::server::web::card;
-use crate::server::{ApiError, App};
+use crate::server::{ApiError, App, card};
 
 /// The size that forum posts and pages have left room for.
 const IMAGE_SIZE: (u32, u32) = (500, 286);

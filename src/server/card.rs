@@ -1,7 +1,4 @@
-//! A result as a picture, for link previews and for saving.
-
-mod canvas;
-mod layout;
+//! Serves result cards, at a rate that leaves the CPU to tests.
 
 use std::time::{Duration, Instant};
 
@@ -13,10 +10,7 @@ use tokio::time::timeout;
 use crate::api::TestResult;
 use crate::config::page::Page;
 use crate::server::ApiError;
-
-/// The size that link previews prefer. Other sizes scale the same layout.
-pub const WIDTH: u32 = 1200;
-pub const HEIGHT: u32 = 630;
+use crate::web::card;
 
 /// Drawing takes CPU from tests and is outside the byte budgets, so cards are drawn one at a
 /// time, at most five a second, and few may wait.
@@ -36,7 +30,7 @@ pub async fn respond(result: TestResult, page: &Page, width: u32, height: u32) -
     // The thread holds the turn, so that a client cannot free it early by hanging up.
     tokio::task::spawn_blocking(move || {
         let began = Instant::now();
-        let _ = done.send(layout::draw(&result, &page, width, height));
+        let _ = done.send(card::draw(&result, &page, width, height));
         std::thread::sleep(TURN.saturating_sub(began.elapsed()));
         drop(turn);
     });

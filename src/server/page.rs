@@ -1,11 +1,4 @@
-//! The page, its embedded assets, and shared results with their cards.
-
-mod assets;
-pub mod card;
-mod document;
-mod headline;
-mod policy;
-mod theme;
+//! The routes of the page, its assets, and shared results with their cards.
 
 use std::sync::Arc;
 
@@ -16,18 +9,18 @@ use axum::routing::{get, post};
 use axum::{Extension, Router};
 use bytes::Bytes;
 
-use super::{ApiError, App, public_base, results};
+use super::{ApiError, App, card, public_base, results};
 use crate::api::TestResult;
 use crate::net::Connection;
-use assets::{Asset, Assets};
-use document::Content;
-pub use policy::secure;
+use crate::web::card::{HEIGHT, WIDTH};
+use crate::web::page::{self, Content};
+use crate::web::{Asset, Assets, stylesheet};
 
 /// The largest result that `POST /card.png` draws.
 const LARGEST_RESULT: usize = 128 * 1024;
 
 /// All that is fixed once the config is read.
-struct Site {
+struct PageState {
     app: Arc<App>,
     assets: Assets,
 }
@@ -35,8 +28,8 @@ struct Site {
 pub fn routes(app: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
     let page = &app.config.page;
     let assets = Assets::load(page)?;
-    let theme = Arc::new(Asset::new("theme.css", theme::stylesheet(page.accent).into()));
-    let site = Site { app: app.clone(), assets };
+    let theme = Arc::new(Asset::new("theme.css", stylesheet(page.accent).into()));
+    let site = PageState { app: app.clone(), assets };
     Ok(Router::new()
         .route("/", get(home))
         .route("/assets/{*path}", get(asset))
@@ -49,15 +42,15 @@ pub fn routes(app: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
 }
 
 async fn home(
-    State(site): State<Arc<Site>>,
+    State(site): State<Arc<PageState>>,
     Extension(connection): Extension<Arc<Connection>>,
     headers: HeaderMap,
 ) -> Response {
     let base = public_base(&site.app, &headers, &connection);
-    document::respond(&site.app.config, &site.assets, Content::Test, &base, &headers)
+    page::respond(&site.app.config, &site.assets, Content::Test, &base, &headers)
 }
 
-async fn asset(State(site): State<Arc<Site>>, uri: Uri, headers: HeaderMap) -> Result<Response, ApiError> {
+async fn asset(State(site): State<Arc<PageState>>, uri: Uri, headers: HeaderMap) -> Result<Response, ApiError> {
     site.assets
         .respond(uri.path().trim_start_matches("/assets/"), &headers)
         .ok_or_else(|| ApiError::not_found("There is no such file."))
@@ -69,7 +62,7 @@ fn id_in(uri: &Uri) -> &str {
 }
 
 async fn shared(
-    State(site): State<Arc<Site>>,
+    State(site): State<Arc<PageState>>,
     uri: Uri,
     Extension(connection): Extension<Arc<Connection>>,
     headers: HeaderMap,
@@ -80,21 +73,22 @@ async fn shared(
         Err(_) => Content::Unreadable,
     };
     let base = public_base(&site.app, &headers, &connection);
-    document::respond(&site.app.config, &site.assets, content, &base, &headers)
+    page::respond(&site.app.config, &site.assets, content, &base, &headers)
 }
 
 async fn without_last_slash(uri: Uri) -> Response {
-    Redirect::permanent(&format!("../{}", document::url_segment(id_in(&uri)))).into_response()
+    let id: String = form_urlencoded::byte_serialize(id_in(&uri).as_bytes()).collect();
+    Redirect::permanent(&format!("../{id}")).into_response()
 }
 
-async fn stored_card(State(site): State<Arc<Site>>, uri: Uri) -> Result<Response, ApiError> {
+async fn stored_card(State(site): State<Arc<PageState>>, uri: Uri) -> Result<Response, ApiError> {
     let result = results::public(&site.app, id_in(&uri)).await?;
-    card::respond(result, &site.app.config.page, card::WIDTH, card::HEIGHT).await
+    card::respond(result, &site.app.config.page, WIDTH, HEIGHT).await
 }
 
 /// Draws a result that the page holds, so that saving an image needs nothing stored.
-async fn posted_card(State(site): State<Arc<Site>>, body: Bytes) -> Result<Response, ApiError> {
+async fn posted_card(State(site): State<Arc<PageState>>, body: Bytes) -> Result<Response, ApiError> {
     let result: TestResult = serde_json::from_slice(&body)
         .map_err(|error| ApiError::bad_request(format!("The body is not a result: {error}.")))?;
-    card::respond(result, &site.app.config.page, card::WIDTH, card::HEIGHT).await
+    card::respond(result, &site.app.config.page, WIDTH, HEIGHT).await
 }

@@ -2,12 +2,11 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::frame::finding_name;
+use super::format::finding_name;
 use crate::api::{FindingCode, ResultFilter, Source};
 use crate::store::Cursor;
-use crate::text::escape_html;
 
-const LONGEST_TEXT: usize = 300;
+pub const LONGEST_TEXT: usize = 300;
 /// The value in the query, the words in the form, and the length in days.
 const PERIODS: [(&str, &str, Option<i64>); 5] = [
     ("all", "Any time", None),
@@ -66,13 +65,9 @@ impl Search {
         if query.is_empty() { query } else { format!("?{query}") }
     }
 
-    /// The same search from another place in its list, ready for an attribute.
+    /// The same search from another place in its list.
     pub fn link(&self, after: Option<Cursor>) -> String {
-        escape_html(&format!("admin{}", Self { after, ..self.clone() }.query()))
-    }
-
-    pub fn link_for(text: &str) -> String {
-        Self { text: text.to_owned(), ..Self::default() }.link(None)
+        format!("admin{}", Self { after, ..self.clone() }.query())
     }
 
     pub fn filter(&self, now: Timestamp) -> ResultFilter {
@@ -87,26 +82,32 @@ impl Search {
         }
     }
 
-    pub fn form(&self) -> String {
-        let option = |value: &str, words: &str, is_chosen: bool| {
-            format!(r#"<option value="{value}"{}>{words}</option>"#, if is_chosen { " selected" } else { "" })
-        };
-        let text = escape_html(&self.text);
-        let periods = PERIODS.map(|(value, words, _)| option(value, words, value == PERIODS[self.period].0)).concat();
-        let findings = FindingCode::ALL
-            .map(|code| option(code.as_str(), &finding_name(code.as_str()), self.finding == Some(code)))
-            .concat();
-        let sources =
-            SOURCES.map(|(source, words)| option(source.as_str(), words, self.source == Some(source))).concat();
-        format!(
-            r#"<form class="search" role="search" action="admin">
-<label>Reference, address, provider or link<input type="search" name="q" value="{text}" maxlength="{LONGEST_TEXT}"></label>
-<label>Time<select name="period">{periods}</select></label>
-<label>Finding<select name="finding"><option value="">Any</option>{findings}</select></label>
-<label>Source<select name="source"><option value="">Any</option>{sources}</select></label>
-<button class="button">Search</button>
-</form>"#
-        )
+    pub fn menus(&self) -> [Menu; 3] {
+        let any = [("", "Any".to_owned())];
+        let periods = PERIODS.map(|(value, words, _)| (value, words.to_owned()));
+        let findings = FindingCode::ALL.map(|code| (code.as_str(), finding_name(code.as_str())));
+        let sources = SOURCES.map(|(source, words)| (source.as_str(), words.to_owned()));
+        [
+            ("Time", "period", periods.to_vec(), PERIODS[self.period].0),
+            ("Finding", "finding", [&any[..], &findings].concat(), self.finding.map_or("", FindingCode::as_str)),
+            ("Source", "source", [&any[..], &sources].concat(), self.source.map_or("", Source::as_str)),
+        ]
+        .map(|(label, name, options, chosen)| Menu { label, name, options, chosen })
+    }
+}
+
+/// A drop-down of the search form.
+pub struct Menu {
+    pub label: &'static str,
+    pub name: &'static str,
+    /// Each option's value and words.
+    pub options: Vec<(&'static str, String)>,
+    chosen: &'static str,
+}
+
+impl Menu {
+    pub fn is_chosen(&self, value: &str) -> bool {
+        self.chosen == value
     }
 }
 

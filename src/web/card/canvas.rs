@@ -3,8 +3,11 @@
 use ab_glyph::{Font, FontRef, OutlineCurve};
 use tiny_skia::{Color, FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, Stroke, Transform};
 
-use super::{HEIGHT, WIDTH};
 use crate::config::page::Colour;
+
+/// The size that link previews prefer. Other sizes scale the same layout.
+pub const WIDTH: u32 = 1200;
+pub const HEIGHT: u32 = 630;
 
 /// More than any line of a card holds.
 const LONGEST_TEXT: usize = 400;

@@ -23,15 +23,14 @@ impl Policy {
         Ok(Self(directives(&format!(" 'sha256-{script_hash}'"), &hosts).try_into()?))
     }
 
+    pub fn strictest() -> Self {
+        Self(directives("", "").try_into().expect("the policy is ASCII"))
+    }
+
     pub fn apply(&self, headers: &mut HeaderMap) {
         headers.insert(header::CONTENT_SECURITY_POLICY, self.0.clone());
         headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
         // A result's address is its only secret.
         headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("same-origin"));
     }
-}
-
-/// Gives any other page of this server the strictest policy.
-pub fn secure(headers: &mut HeaderMap) {
-    Policy(directives("", "").try_into().expect("the policy is ASCII")).apply(headers);
 }

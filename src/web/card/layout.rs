@@ -3,9 +3,9 @@
 use super::canvas::{Canvas, Pen};
 use crate::api::{Chart, Direction, TestResult};
 use crate::config::page::{Colour, Page};
-use crate::server::web::headline::{caveat, delay};
-use crate::server::web::theme;
 use crate::text::rate;
+use crate::web::headline::{caveat, delay};
+use crate::web::theme;
 
 const INK: Colour = Colour([0xec, 0xf1, 0xee]);
 const MUTED: Colour = Colour([0x9a, 0xab, 0xa8]);

@@ -1,0 +1,7 @@
+//! A result as a picture, for link previews and for saving.
+
+mod canvas;
+mod layout;
+
+pub use canvas::{HEIGHT, WIDTH};
+pub use layout::draw;

@@ -1,0 +1,127 @@
+//! Speed and latency over time. The plot stretches to any width, so its labels are HTML.
+
+use askama::Template;
+use jiff::Timestamp;
+
+use super::format::Shown;
+use crate::store::{Figures, Spread, Trend};
+
+const DAY_MS: i64 = 86_400_000;
+/// The side of the template's square viewBox.
+const SIDE: f64 = 1000.0;
+
+struct Plot {
+    title: &'static str,
+    unit: &'static str,
+    series: [Series; 2],
+}
+
+struct Series {
+    name: &'static str,
+    class: &'static str,
+    spread: fn(&Figures) -> &Spread,
+}
+
+const PLOTS: [Plot; 2] = [
+    Plot {
+        title: "Speed",
+        unit: "Mbit/s",
+        series: [
+            Series { name: "Download", class: "download", spread: |figures| &figures.download_mbps },
+            Series { name: "Upload", class: "upload second", spread: |figures| &figures.upload_mbps },
+        ],
+    },
+    Plot {
+        title: "Latency",
+        unit: "ms",
+        series: [
+            Series { name: "Under load", class: "latency", spread: |figures| &figures.loaded_latency_ms },
+            Series { name: "Idle", class: "rest second", spread: |figures| &figures.idle_latency_ms },
+        ],
+    },
+];
+
+impl Series {
+    fn median(&self, figures: &Figures) -> String {
+        (self.spread)(figures).quantile(0.5).shown()
+    }
+}
+
+/// A series as SVG points.
+struct Shape {
+    medians: Vec<String>,
+    /// The outline of the middle half.
+    band: Vec<String>,
+}
+
+#[derive(Template)]
+#[template(path = "desk/charts.html")]
+pub struct Charts {
+    pub trend: Trend,
+}
+
+impl Charts {
+    fn period(&self) -> String {
+        match self.trend.period_ms {
+            DAY_MS => "day".to_owned(),
+            ms if ms > DAY_MS => format!("{} days", ms / DAY_MS),
+            3_600_000 => "hour".to_owned(),
+            ms if ms > 3_600_000 => format!("{} hours", ms / 3_600_000),
+            ms => format!("{} minutes", ms / 60_000),
+        }
+    }
+
+    fn start_of(&self, period: usize) -> Timestamp {
+        Timestamp::from_millisecond(self.trend.start_ms + period as i64 * self.trend.period_ms).unwrap_or_default()
+    }
+
+    fn periods(&self) -> impl DoubleEndedIterator<Item = (Timestamp, &Figures)> {
+        self.trend.periods.iter().enumerate().map(|(period, figures)| (self.start_of(period), figures))
+    }
+
+    fn ticks(&self) -> [Timestamp; 3] {
+        let last = self.trend.periods.len() - 1;
+        [0, last / 2, last].map(|period| self.start_of(period))
+    }
+
+    fn top(&self, plot: &Plot) -> f64 {
+        let spreads = plot.series.iter().flat_map(|series| self.trend.periods.iter().map(series.spread));
+        round_top(spreads.filter_map(|spread| spread.quantile(0.75)).fold(0.0, f64::max))
+    }
+
+    fn shape(&self, plot: &Plot, series: &Series) -> Option<Shape> {
+        let (top, step) = (self.top(plot), SIDE / (self.trend.periods.len() - 1) as f64);
+        let points = |share| -> Vec<String> {
+            let point = |(index, figures)| {
+                let value = (series.spread)(figures).quantile(share)?;
+                Some(format!("{:.0} {:.0}", index as f64 * step, SIDE * (1.0 - value / top)))
+            };
+            self.trend.periods.iter().enumerate().filter_map(point).collect()
+        };
+        let band = points(0.75).into_iter().chain(points(0.25).into_iter().rev()).collect();
+        Some(Shape { medians: points(0.5), band }).filter(|shape| !shape.medians.is_empty())
+    }
+}
+
+/// The least round number at or above `value` whose half is round too.
+fn round_top(value: f64) -> f64 {
+    let decade = 10_f64.powf(value.max(1.0).log10().floor());
+    [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0]
+        .map(|step| step * decade)
+        .into_iter()
+        .find(|&top| top >= value)
+        .unwrap_or(decade * 10.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_axis_ends_at_a_round_number_above_the_data() {
+        assert_eq!(
+            [0.0, 0.3, 7.0, 96.5, 100.0, 101.0, 2400.0].map(round_top),
+            [1.0, 1.0, 8.0, 100.0, 100.0, 200.0, 3000.0]
+        );
+    }
+}

@@ -1,0 +1,12 @@
+//! What people see in a browser: the page, the help desk and result cards. `server` has their routes.
+
+mod assets;
+pub mod card;
+pub mod desk;
+mod headline;
+pub mod page;
+mod policy;
+mod theme;
+
+pub use assets::{Asset, Assets};
+pub use theme::stylesheet;
