@@ -9,6 +9,7 @@ mod daemon;
 mod exposition;
 mod files;
 mod host;
+mod import;
 mod limits;
 mod measure;
 mod net;

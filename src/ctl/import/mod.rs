@@ -1,29 +1,16 @@
 //! `speedctl import`: results and settings from a LibreSpeed server.
 
-mod columns;
-mod delimited;
-mod escaped;
-mod figure;
-mod links;
-mod results;
-mod row;
-mod settings;
-mod source;
-mod sqlite;
-#[cfg(test)]
-mod tests;
-mod time;
+mod send;
 
+use std::io::{IsTerminal, Write, stdout};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
 use jiff::tz::TimeZone;
 
-use self::links::Salt;
-use self::source::Source;
-use self::time::DateOrder;
 use super::Control;
+use crate::import::{DateOrder, ImportFile, Options, RowParser, Salt, zone_from_argument};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exits with 1 if the import fails or every row is skipped, else with 0.")]
@@ -37,7 +24,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE|HEX", value_parser = Salt::from_argument)]
     salt: Option<Salt>,
     /// The zone of times that name none, such as Europe/Berlin [default: UTC]
-    #[arg(long, value_name = "ZONE", allow_hyphen_values = true, value_parser = time::zone_from_argument)]
+    #[arg(long, value_name = "ZONE", allow_hyphen_values = true, value_parser = zone_from_argument)]
     time_zone: Option<TimeZone>,
     /// How to read a date such as 01/02/2024, where the file does not show it
     #[arg(long, value_name = "ORDER")]
@@ -46,16 +33,19 @@ pub struct Args {
 
 pub async fn run(args: Args, daemon: &Control) -> anyhow::Result<ExitCode> {
     let failed = format!("cannot import {}", args.file.display());
-    match Source::open(&args.file).context(failed.clone())? {
-        Source::Settings(old) => {
-            let folder = std::path::absolute(&args.file)?;
-            let folder = folder.parent().unwrap_or(&folder);
-            settings::convert(&old, folder).context(failed)?.print()?;
+    match ImportFile::open(&args.file).context(failed.clone())? {
+        ImportFile::Settings(conversion) => {
+            stdout().write_all(conversion.to_toml()?.as_bytes())?;
+            // Whoever sends the config to a file must still see what it lacks.
+            if !stdout().is_terminal() {
+                eprint!("{}", conversion.remarks());
+            }
             Ok(ExitCode::SUCCESS)
         }
-        Source::Table(table) => {
-            let reading = row::Reading::survey(&table, &args).context(failed)?;
-            results::import(table, reading, args.dry_run, daemon).await
+        ImportFile::Table(table) => {
+            let options = Options { salt: args.salt, time_zone: args.time_zone, date_order: args.date_order };
+            let parser = RowParser::survey(table, options).context(failed)?;
+            send::import(parser, args.dry_run, daemon).await
         }
     }
 }

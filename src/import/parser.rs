@@ -5,12 +5,12 @@ use std::net::IpAddr;
 use anyhow::bail;
 use jiff::tz::TimeZone;
 
-use super::Args;
 use super::columns::{Cells, Column};
 use super::figure;
+use super::file::Table;
 use super::links::Salt;
-use super::source::Table;
-use super::time::{DateOrder, Written};
+use super::row::quote;
+use super::time::{DateOrder, ParsedTime};
 use crate::api::{Details, ImportRow};
 
 const FIGURES: [(Column, &str); 4] =
@@ -19,8 +19,17 @@ const FIGURES: [(Column, &str); 4] =
 /// Free text is cut here, which keeps a batch within what the daemon takes.
 const TEXT_BYTES: usize = 64 << 10;
 
+/// What the file itself cannot show.
+#[derive(Default)]
+pub struct Options {
+    pub salt: Option<Salt>,
+    pub time_zone: Option<TimeZone>,
+    pub date_order: Option<DateOrder>,
+}
+
 /// How to read one table: what the options say, and what a first pass over it showed.
-pub struct Reading {
+pub struct RowParser {
+    table: Table,
     pub rows: u64,
     /// What was assumed, for the user to check.
     pub notes: Vec<&'static str>,
@@ -48,15 +57,15 @@ impl Survey {
         let mut figures = FIGURES.iter().filter_map(|(column, _)| cells.get(*column));
         self.decimal_commas |= figures.any(figure::has_decimal_comma);
         let time = cells.get(Column::Time).unwrap_or_default();
-        let Some(written) = Written::parse(time) else {
+        let Some(written) = ParsedTime::parse(time) else {
             return;
         };
         if cells.get(Column::Uuid).is_none() {
             self.numbered |= cells.get(Column::Id).is_some();
             self.without_id |= cells.get(Column::Id).is_none();
         }
-        self.local_times |= !matches!(written, Written::Instant(_));
-        if let Written::Unordered { day_first, month_first } = written {
+        self.local_times |= !matches!(written, ParsedTime::Instant(_));
+        if let ParsedTime::Unordered { day_first, month_first } = written {
             self.day_first |= month_first.is_none();
             self.month_first |= day_first.is_none();
             if day_first != month_first {
@@ -77,8 +86,8 @@ impl Survey {
     }
 }
 
-impl Reading {
-    pub fn survey(table: &Table, args: &Args) -> anyhow::Result<Self> {
+impl RowParser {
+    pub fn survey(table: Table, options: Options) -> anyhow::Result<Self> {
         let mut survey = Survey::default();
         table.for_each_row(&mut |row| {
             survey.rows += 1;
@@ -88,30 +97,42 @@ impl Reading {
             Ok(())
         })?;
         // SQLite's own clock is UTC. The other databases export in the zone of their server.
-        let zone_unknown = survey.local_times && args.time_zone.is_none() && matches!(table, Table::Delimited(_));
+        let zone_unknown = survey.local_times && options.time_zone.is_none() && matches!(table, Table::Delimited(_));
         let notes = [
             (zone_unknown, "The times name no zone and were read as UTC; --time-zone sets another."),
             (
-                survey.numbered && args.salt.is_none(),
+                survey.numbered && options.salt.is_none(),
                 "Old links were taken to carry row numbers, as in ?id=17. If yours look like \
                  ?id=051vm2g, run this again with --salt results/idObfuscation_salt.php.",
             ),
             (survey.without_id, "Some rows have no id, so old links to them will not work."),
         ];
         Ok(Self {
+            table,
             rows: survey.rows,
             notes: notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect(),
-            salt: args.salt,
-            zone: args.time_zone.clone().unwrap_or(TimeZone::UTC),
-            date_order: args.date_order.map_or_else(|| survey.date_order(), Ok)?,
+            salt: options.salt,
+            zone: options.time_zone.unwrap_or(TimeZone::UTC),
+            date_order: options.date_order.map_or_else(|| survey.date_order(), Ok)?,
             decimal_commas: survey.decimal_commas,
         })
     }
 
-    /// The error says why the row is skipped.
-    pub fn read(&self, cells: &Cells) -> Result<ImportRow, String> {
+    /// Visits each row's place, with its result or why it is skipped.
+    pub fn for_each(
+        &self,
+        mut visit: impl FnMut(String, Result<ImportRow, String>) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        self.table.for_each_row(&mut |row| {
+            let id = row.cells.as_ref().ok().and_then(|cells| cells.get(Column::Id)?.parse::<u64>().ok());
+            let place = id.map_or(row.place.clone(), |id| format!("{} (id {id})", row.place));
+            visit(place, row.cells.and_then(|cells| self.parse(&cells)))
+        })
+    }
+
+    fn parse(&self, cells: &Cells) -> Result<ImportRow, String> {
         let time = cells.get(Column::Time).ok_or("it has no time")?;
-        let time = Written::parse(time)
+        let time = ParsedTime::parse(time)
             .and_then(|written| written.resolve(self.date_order, &self.zone))
             .ok_or_else(|| format!("{} is not a full date and time", quote(time)))?;
 
@@ -186,9 +207,4 @@ fn row_number(text: &str) -> Option<u64> {
 fn address(text: &str) -> Option<IpAddr> {
     let address = text.trim_matches(['[', ']']).parse::<IpAddr>().ok()?;
     Some(address.to_canonical()).filter(|address| !address.is_unspecified())
-}
-
-/// A cell's start, safe to print.
-pub fn quote(text: &str) -> String {
-    format!("{:?}", &text[..text.floor_char_boundary(40)])
 }

@@ -6,16 +6,17 @@ use std::path::Path;
 
 use anyhow::{bail, ensure};
 
-use super::columns::Cells;
 use super::delimited::Delimited;
+use super::row::Visit;
+use super::settings::{self, Conversion};
 use super::sqlite::Database;
 use crate::text;
 
 /// Enough of a file to judge its format, and more than any settings file holds.
 const HEAD_BYTES: u64 = 1 << 20;
 
-pub enum Source {
-    Settings(toml::Table),
+pub enum ImportFile {
+    Settings(Conversion),
     Table(Table),
 }
 
@@ -24,16 +25,7 @@ pub enum Table {
     Delimited(Delimited),
 }
 
-/// A row as found, or why it could not be split into cells.
-pub struct Row {
-    /// Where a person would look for it: "line 7".
-    pub place: String,
-    pub cells: Result<Cells, String>,
-}
-
-pub type Visit<'a> = &'a mut dyn FnMut(Row) -> anyhow::Result<()>;
-
-impl Source {
+impl ImportFile {
     pub fn open(path: &Path) -> anyhow::Result<Self> {
         ensure!(path.metadata()?.is_file(), "it is not a regular file (it is read twice, so save piped data first)");
         let mut head = Vec::new();
@@ -48,7 +40,10 @@ impl Source {
         ensure!(!head_text.trim().is_empty(), "it is empty");
         let named_toml = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
         match head_text.parse::<toml::Table>() {
-            Ok(settings) => return Ok(Self::Settings(settings)),
+            Ok(old) => {
+                let path = std::path::absolute(path)?;
+                return Ok(Self::Settings(settings::convert(&old, path.parent().unwrap_or(&path))?));
+            }
             // The parser's own report quotes the line, which may hold a password.
             Err(error) if named_toml => {
                 let before = error.span().and_then(|span| head_text.get(..span.start));

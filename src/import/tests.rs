@@ -4,15 +4,13 @@ use std::path::Path;
 
 use fastrand::Rng;
 
-use super::row::Reading;
-use super::source::Source;
-use super::{Args, settings};
+use super::{ImportFile, Options, RowParser, settings};
 use crate::api::ImportRow;
 use crate::config::Config;
 
 macro_rules! export {
     ($name:literal) => {
-        include_str!(concat!("../../../tests/dialects/exports/", $name))
+        include_str!(concat!("../../tests/dialects/exports/", $name))
     };
 }
 
@@ -29,21 +27,15 @@ const SETTINGS: [&str; 2] = [export!("settings.toml"), export!("configs.toml")];
 type Rows = Vec<Result<ImportRow, String>>;
 
 fn read(file: impl AsRef<[u8]>) -> anyhow::Result<Rows> {
-    let folder = tempfile::tempdir()?;
-    let args =
-        Args { file: folder.path().join("export"), dry_run: true, salt: None, time_zone: None, date_order: None };
-    std::fs::write(&args.file, file)?;
+    let saved = tempfile::NamedTempFile::new()?;
+    std::fs::write(&saved, file)?;
     let mut rows = Vec::new();
-    match Source::open(&args.file)? {
-        Source::Settings(old) => drop(settings::convert(&old, folder.path())?.to_toml()?),
-        Source::Table(table) => {
-            let reading = Reading::survey(&table, &args)?;
-            table.for_each_row(&mut |row| {
-                let result = row.cells.and_then(|cells| reading.read(&cells));
-                rows.push(result.map_err(|reason| format!("{}: {reason}", row.place)));
-                Ok(())
-            })?;
-        }
+    match ImportFile::open(saved.path())? {
+        ImportFile::Settings(conversion) => drop(conversion.to_toml()?),
+        ImportFile::Table(table) => RowParser::survey(table, Options::default())?.for_each(|place, row| {
+            rows.push(row.map_err(|reason| format!("{place}: {reason}")));
+            Ok(())
+        })?,
     }
     Ok(rows)
 }
@@ -106,8 +98,8 @@ fn a_skipped_row_is_named_by_its_line() {
                 4,2024-01-01,\"1,2,3,4\r\n5,2024-01-01,1,2,3,4\r\n";
     let reasons = Vec::from_iter(read(file).unwrap().into_iter().map(Result::unwrap_err));
     let starts = [
-        "line 3: \"never\" is not a full date",
-        "line 4: the download \"\\u{1b}[2J\" is not a number",
+        "line 3 (id 1): \"never\" is not a full date",
+        "line 4 (id 2): the download \"\\u{1b}[2J\" is not a number",
         "line 6: a row has 6 cells, and this has 4",
         "lines 7 to 8: a row has 6 cells, and this has 3",
     ];

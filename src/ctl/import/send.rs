@@ -8,11 +8,9 @@ use http::Method;
 use indicatif::{ProgressBar, ProgressStyle};
 use tokio::sync::mpsc;
 
-use super::columns::Column;
-use super::row::Reading;
-use super::source::Table;
 use crate::api::{IMPORT_BATCH_BYTES, IMPORT_PATH, ImportBatch, ImportOutcome, ImportRow};
 use crate::ctl::{Control, control};
+use crate::import::RowParser;
 
 const BATCH_ROWS: usize = 1000;
 
@@ -29,15 +27,15 @@ struct Tally {
     skipped: u64,
 }
 
-pub async fn import(table: Table, reading: Reading, dry_run: bool, daemon: &Control) -> anyhow::Result<ExitCode> {
+pub async fn import(parser: RowParser, dry_run: bool, daemon: &Control) -> anyhow::Result<ExitCode> {
     // An empty batch finds out whether the daemon runs and stores, before any row is reported.
     send(daemon, Vec::new(), dry_run).await?;
 
-    let notes = reading.notes.clone();
-    let progress = ProgressBar::new(reading.rows)
+    let notes = parser.notes.clone();
+    let progress = ProgressBar::new(parser.rows)
         .with_style(ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len} rows, {eta} left")?);
     let (sender, mut batches) = mpsc::channel(1);
-    let reader = tokio::task::spawn_blocking(move || read_batches(&table, &reading, &sender));
+    let reader = tokio::task::spawn_blocking(move || read_batches(&parser, &sender));
     let mut tally = Tally::default();
     while let Some(batch) = batches.recv().await {
         let rows = batch.iter().filter_map(|(_, row)| row.clone().ok());
@@ -86,17 +84,10 @@ impl Tally {
     }
 }
 
-fn read_batches(table: &Table, reading: &Reading, sender: &mpsc::Sender<Batch>) -> anyhow::Result<()> {
+fn read_batches(parser: &RowParser, sender: &mpsc::Sender<Batch>) -> anyhow::Result<()> {
     let mut batch = Batch::new();
     let mut text_bytes = 0;
-    table.for_each_row(&mut |row| {
-        let mut place = row.place;
-        let result = row.cells.and_then(|cells| {
-            if let Some(id) = cells.get(Column::Id).and_then(|id| id.parse::<u64>().ok()) {
-                place = format!("{place} (id {id})");
-            }
-            reading.read(&cells)
-        });
+    parser.for_each(|place, result| {
         text_bytes += result.as_ref().map_or(0, text_length);
         batch.push((place, result));
         if batch.len() == BATCH_ROWS || text_bytes >= BATCH_TEXT_BYTES {

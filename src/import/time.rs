@@ -23,7 +23,7 @@ pub enum DateOrder {
 
 /// A time, as far as its text settles it.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Written {
+pub enum ParsedTime {
     Instant(Timestamp),
     Local(DateTime),
     /// The year comes last, so day and month may stand either way. At least one way is a date.
@@ -40,10 +40,10 @@ pub fn zone_from_argument(name: &str) -> anyhow::Result<TimeZone> {
 }
 
 pub fn is_time(text: &str) -> bool {
-    Written::parse(text).is_some()
+    ParsedTime::parse(text).is_some()
 }
 
-impl Written {
+impl ParsedTime {
     pub fn parse(text: &str) -> Option<Self> {
         let written = Self::parse_any_year(text)?;
         let year = match written {
@@ -136,7 +136,7 @@ mod tests {
 
     fn read(text: &str, order: DateOrder) -> Option<String> {
         let berlin_in_winter = zone_from_argument("+01:00").unwrap();
-        Some(Written::parse(text)?.resolve(order, &berlin_in_winter)?.to_string())
+        Some(ParsedTime::parse(text)?.resolve(order, &berlin_in_winter)?.to_string())
     }
 
     #[test]

@@ -1,7 +1,6 @@
 //! Turns the Go server's `settings.toml` or the Rust server's `configs.toml` into our config.
 
 use std::collections::BTreeMap;
-use std::io::{IsTerminal, Write};
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 
@@ -34,7 +33,7 @@ pub struct Conversion {
 }
 
 /// The old keys that are still to be dealt with.
-struct Old<'a> {
+struct OldSettings<'a> {
     keys: Table,
     /// Relative paths are taken to start beside the file.
     folder: &'a Path,
@@ -42,7 +41,7 @@ struct Old<'a> {
 
 pub fn convert(settings: &Table, folder: &Path) -> anyhow::Result<Conversion> {
     let keys = settings.iter().map(|(key, value)| (key.to_lowercase(), value.clone()));
-    let mut old = Old { keys: keys.collect(), folder };
+    let mut old = OldSettings { keys: keys.collect(), folder };
     let telling = ["listen_port", "bind_address", "database_type", "url_base", "base_url"];
     ensure!(
         telling.iter().any(|key| old.keys.contains_key(*key)),
@@ -71,7 +70,7 @@ impl Conversion {
         section.insert(key.to_owned(), value.into());
     }
 
-    fn listeners(&mut self, old: &mut Old) -> anyhow::Result<()> {
+    fn listeners(&mut self, old: &mut OldSettings) -> anyhow::Result<()> {
         let is_rust = RUST_ONLY.iter().any(|key| old.keys.contains_key(*key));
         let port = old.port("listen_port")?.unwrap_or(if is_rust { 8080 } else { 8989 });
         let ip: IpAddr = match old.text("bind_address")?.as_deref() {
@@ -103,7 +102,7 @@ impl Conversion {
         Ok(())
     }
 
-    fn paths(&mut self, old: &mut Old) -> anyhow::Result<()> {
+    fn paths(&mut self, old: &mut OldSettings) -> anyhow::Result<()> {
         // The Rust server's stock prefix is one that speedd answers under anyway.
         let rust_base = old.text("base_url")?.filter(|base| base.trim_matches('/') != "backend");
         let base = old.text("url_base")?.or(rust_base).unwrap_or_default();
@@ -128,7 +127,7 @@ impl Conversion {
         Ok(())
     }
 
-    fn results(&mut self, old: &mut Old) -> anyhow::Result<()> {
+    fn results(&mut self, old: &mut OldSettings) -> anyhow::Result<()> {
         let kind = old.text("database_type")?.unwrap_or_default().to_lowercase();
         let file = old.path("database_file")?.unwrap_or(old.folder.join("speedtest.db"));
         for key in ["hostname", "name", "username", "password"] {
@@ -155,27 +154,19 @@ impl Conversion {
     }
 
     pub fn to_toml(&self) -> anyhow::Result<String> {
-        let mut text = toml::to_string(&self.config)?;
-        if !self.remarks.is_empty() {
-            text.push_str("\n# No equivalent in speedd:\n");
-            text.extend(self.remarks.iter().map(|remark| format!("#   {remark}\n")));
-        }
-        Ok(text)
+        let comments: String = self.remarks().lines().map(|line| format!("\n# {line}")).collect();
+        Ok(format!("{}{comments}\n", toml::to_string(&self.config)?))
     }
 
-    pub fn print(&self) -> anyhow::Result<()> {
-        let mut out = std::io::stdout();
-        out.write_all(self.to_toml()?.as_bytes())?;
-        // Whoever sends the config to a file must still see what it lacks.
-        if !out.is_terminal() && !self.remarks.is_empty() {
-            eprintln!("No equivalent in speedd:\n  {}", self.remarks.join("\n  "));
-        }
-        Ok(())
+    pub fn remarks(&self) -> String {
+        let lists = [("No equivalent in speedd", &self.remarks)];
+        let lists = lists.into_iter().filter(|(_, list)| !list.is_empty());
+        lists.map(|(heading, list)| format!("{heading}:\n  {}\n", list.join("\n  "))).collect()
     }
 }
 
 /// The Go server converts between strings, numbers and booleans, so files hold any of them.
-impl Old<'_> {
+impl OldSettings<'_> {
     fn text(&mut self, key: &str) -> anyhow::Result<Option<String>> {
         let text = match self.keys.remove(key) {
             None => return Ok(None),

@@ -7,8 +7,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags};
 
 use super::columns::Layout;
-use super::delimited::decode_cell;
-use super::source::{Row, Visit};
+use super::row::{Row, Visit, decode_cell};
 
 const ROWS: &str = "SELECT * FROM speedtest_users";
 

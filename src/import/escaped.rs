@@ -3,7 +3,7 @@
 
 use std::io::{self, BufRead};
 
-use super::delimited::{Record, decode_cell};
+use super::row::{SplitLine, decode_cell};
 
 pub struct Records<R> {
     input: R,
@@ -55,12 +55,12 @@ impl<R: BufRead> Records<R> {
 }
 
 impl<R: BufRead> Iterator for Records<R> {
-    type Item = io::Result<Record>;
+    type Item = io::Result<SplitLine>;
 
     fn next(&mut self) -> Option<Self::Item> {
         let first_line = self.lines_read + 1;
         let text = self.read_record().transpose()?;
-        Some(text.map(|text| Record { first_line, values: self.split(&text) }))
+        Some(text.map(|text| SplitLine { first_line, values: self.split(&text) }))
     }
 }
 

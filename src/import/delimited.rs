@@ -5,11 +5,10 @@ use std::io::{self, BufRead, BufReader, Cursor};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
-use encoding_rs::{UTF_8, WINDOWS_1252};
 
 use super::columns::Layout;
 use super::escaped;
-use super::source::{Row, Visit};
+use super::row::{Row, SplitLine, Visit, decode_cell};
 use crate::text;
 
 /// How far down the header or the first row may be, below titles and empty lines.
@@ -27,12 +26,7 @@ pub struct Delimited {
     preamble: usize,
 }
 
-pub struct Record {
-    pub first_line: u64,
-    pub values: Vec<String>,
-}
-
-type Records<'a> = Box<dyn Iterator<Item = io::Result<Record>> + 'a>;
+type Records<'a> = Box<dyn Iterator<Item = io::Result<SplitLine>> + 'a>;
 
 #[derive(Debug, Clone, Copy)]
 struct Syntax {
@@ -71,7 +65,7 @@ impl Syntax {
             // Counted back from the record's end, as its start includes the empty lines above it.
             let breaks = record.as_slice().iter().filter(|&&byte| byte == b'\n');
             let lines = breaks.count() as u64 + 1;
-            Some(Ok(Record {
+            Some(Ok(SplitLine {
                 first_line: reader.position().line().saturating_sub(lines).max(earliest),
                 values: record.iter().map(decode_cell).collect(),
             }))
@@ -106,7 +100,7 @@ impl Delimited {
 
     pub fn for_each_row(&self, visit: Visit) -> anyhow::Result<()> {
         for record in self.syntax.records(self.input()?).skip(self.preamble) {
-            let Record { first_line, values } = record.context("cannot read on")?;
+            let SplitLine { first_line, values } = record.context("cannot read on")?;
             // A header comes again where exports were joined.
             let repeats_header = Layout::from_header(&values).is_some_and(|found| found.as_ref() == Ok(&self.layout));
             if repeats_header || is_filler(&values) {
@@ -146,15 +140,6 @@ fn is_filler(values: &[String]) -> bool {
         matches!(value, "" | "\x1a")
             || (value.starts_with('(') && (value.ends_with(" rows)") || value.ends_with(" row)")))
     })
-}
-
-/// Cell by cell, since a Latin-1 table often holds UTF-8 as well.
-pub fn decode_cell(bytes: &[u8]) -> String {
-    let encoding = match str::from_utf8(bytes) {
-        Ok(_) => UTF_8,
-        Err(_) => WINDOWS_1252,
-    };
-    encoding.decode_with_bom_removal(bytes).0.into_owned()
 }
 
 /// Ends every line, the last one too, with one line feed, so that lines can be counted.

@@ -1,0 +1,20 @@
+//! Reads the results and the settings of LibreSpeed's servers.
+
+mod columns;
+mod delimited;
+mod escaped;
+mod figure;
+mod file;
+mod links;
+mod parser;
+mod row;
+mod settings;
+mod sqlite;
+#[cfg(test)]
+mod tests;
+mod time;
+
+pub use file::ImportFile;
+pub use links::Salt;
+pub use parser::{Options, RowParser};
+pub use time::{DateOrder, zone_from_argument};
