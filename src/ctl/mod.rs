@@ -91,7 +91,7 @@ async fn run(command: Command, daemon: &Control) -> anyhow::Result<ExitCode> {
         Command::Results(args) => results::run(args, daemon).await,
         Command::Import(args) => import::run(args, daemon).await,
         Command::Reload(args) => reload::run(args, daemon).await,
-        Command::HashPassword => password::run().await,
+        Command::HashPassword => password::run(),
         Command::Manual(args) => manual::run(args),
     }
 }

@@ -6,20 +6,19 @@ use std::process::ExitCode;
 use anyhow::{Context, anyhow, ensure};
 use argon2::password_hash::PasswordHasher;
 use argon2::{Argon2, Params};
-use nix::sys::termios::{LocalFlags, SetArg, tcgetattr, tcsetattr};
 
 use crate::config::admin::PASSWORD_CHARS;
 
 /// One of OWASP's settings. Above 32 MiB, glibc also returns the memory after each check.
 const MEMORY_KIB: u32 = 46 * 1024;
 
-pub async fn run() -> anyhow::Result<ExitCode> {
+pub fn run() -> anyhow::Result<ExitCode> {
     let is_typed = stdin().is_terminal();
-    let password = if is_typed { ask("Password for /admin: ").await? } else { read_piped()? };
+    let password = if is_typed { ask("Password for /admin: ")? } else { read_piped()? };
     let (least, most) = PASSWORD_CHARS.into_inner();
     ensure!(PASSWORD_CHARS.contains(&password.chars().count()), "the password must have {least} to {most} characters");
     ensure!(!password.contains(char::is_control), "the password must be one line, with no control characters");
-    ensure!(!is_typed || ask("Once more: ").await? == password, "the two passwords differ");
+    ensure!(!is_typed || ask("Once more: ")? == password, "the two passwords differ");
 
     let hash = Params::new(MEMORY_KIB, 1, 1, None)
         .map_err(Into::into)
@@ -36,19 +35,6 @@ fn read_piped() -> anyhow::Result<String> {
     Ok(crate::text::decode(&saved).trim_end_matches(['\r', '\n']).to_owned())
 }
 
-/// Reads a line without showing it. Ctrl-C also leaves the terminal as it was.
-async fn ask(prompt: &str) -> anyhow::Result<String> {
-    let mut interrupt = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::interrupt())?;
-    let before = tcgetattr(stdin())?;
-    let mut hidden = before.clone();
-    hidden.local_flags.remove(LocalFlags::ECHO);
-    tcsetattr(stdin(), SetArg::TCSANOW, &hidden)?;
-    eprint!("{prompt}");
-    let line = tokio::select! {
-        line = tokio::task::spawn_blocking(|| stdin().lines().next()) => line.ok().flatten(),
-        _ = interrupt.recv() => None,
-    };
-    tcsetattr(stdin(), SetArg::TCSANOW, &before)?;
-    eprintln!();
-    line.context("no password was given")?.context("cannot read the password")
+fn ask(prompt: &str) -> anyhow::Result<String> {
+    rpassword::prompt_password(prompt).context("cannot read the password from the terminal")
 }

@@ -7,7 +7,6 @@ mod drop_in;
 mod execute;
 mod failure;
 mod files;
-mod glob;
 mod interface;
 mod machine;
 mod netlink;

@@ -5,9 +5,11 @@ use std::fmt;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use glob::{MatchOptions, Pattern};
+
+use super::drop_in;
 use super::files::Files;
 use super::setting::normalise;
-use super::{drop_in, glob};
 
 /// Of two files with one name, the one in the earlier folder hides the other.
 const FOLDERS: [&str; 5] =
@@ -129,11 +131,18 @@ impl SysctlFiles {
     fn winner(&self, key: &str, counts: impl Fn(Author) -> bool) -> Option<Assignment> {
         let path = with_slashes(key);
         let last_first = || self.lines.iter().rev().filter(|line| counts(line.author));
-        let fits =
-            |line: &&Line| line.assignment.is_some() && glob::is_pattern(&line.key) && glob::matches(&line.key, &path);
+        let fits = |line: &&Line| line.assignment.is_some() && glob_matches(&line.key, &path);
         let line = last_first().find(|line| line.key == path).or_else(|| last_first().find(fits))?;
         line.assignment.clone()
     }
+}
+
+/// As glob(3), where `[^` negates too and `**` is no more than `*`.
+fn glob_matches(pattern: &str, path: &str) -> bool {
+    let mut pattern: Vec<char> = pattern.replace("[^", "[!").chars().collect();
+    pattern.dedup_by(|next, previous| (*previous, *next) == ('*', '*'));
+    let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+    Pattern::new(&String::from_iter(pattern)).is_ok_and(|pattern| pattern.matches_with(path, options))
 }
 
 fn parse_line(line: &str) -> Option<(String, Option<String>)> {

@@ -36,6 +36,8 @@ fn the_next_boot_is_worked_out_as_systemd_does() {
         (&[("/etc/sysctl.d/1.conf", "net.*.tcp_?mem = a\nnet.ipv4.* = b")], Some("b")),
         (&[("/etc/sysctl.d/1.conf", b), ("/etc/sysctl.d/2.conf", "net.ipv4.* = a")], Some("b")),
         (&[("/etc/sysctl.d/1.conf", "-net.ipv4.tcp_wmem\nnet.ipv4.* = a")], None),
+        (&[("/etc/sysctl.d/1.conf", "net.ipv[1-6].tcp_[^r]m** = a")], Some("a")),
+        (&[("/etc/sysctl.d/1.conf", "net.* = a\nnet.** = a\nnet.ipv4.tcp_[!w]mem = a\nnet.ipv4.tcp_[wmem = a")], None),
         (&[("/etc/sysctl.conf", a)], None),
         (&[("/etc/sysctl.conf", a), ("/etc/sysctl.d/99-sysctl.conf", "-> ../sysctl.conf")], Some("a")),
         (&[("/etc/sysctl.d/1.conf", "-> 1.conf")], None),
