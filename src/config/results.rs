@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::values::optional_path;
+use super::values::{optional_path, parse_duration};
 use super::{ByteSize, Invalid};
 
 const SMALLEST_DATABASE: u64 = 1_000_000;
@@ -94,12 +94,12 @@ impl TryFrom<toml::Value> for Retention {
         if text.split(|c: char| !c.is_alphabetic()).any(|unit| unit == "m") {
             return Err(format!("{value} is ambiguous: write \"months\" or \"minutes\""));
         }
-        match humantime::parse_duration(&text) {
-            Ok(time) if time >= Duration::from_secs(1) => Ok(Self(Some(time))),
-            Ok(_) => {
+        match parse_duration(&text).or((text == "0").then_some(Duration::ZERO)) {
+            Some(time) if time >= Duration::from_secs(1) => Ok(Self(Some(time))),
+            Some(_) => {
                 Err(format!("{value} is too short: write \"forever\" to keep all, or `store = false` to keep nothing"))
             }
-            Err(_) => Err(expected()),
+            None => Err(expected()),
         }
     }
 }

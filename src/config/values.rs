@@ -8,6 +8,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use ipnet::IpNet;
+use jiff::{Span, SpanRelativeTo};
 use serde::{Deserialize, Deserializer, de};
 
 /// A number of bytes, written `1000`, `"500 GB"` or `"1.5 GiB"`.
@@ -44,9 +45,36 @@ impl FromStr for Seconds {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let parsed =
-            text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(&text.to_ascii_lowercase()));
-        parsed.map(Self).map_err(|_| format!("{text:?} is not a time; write one like \"30 s\" or \"2 min\""))
+        let parsed = text.parse().ok().map(Duration::from_secs).or_else(|| parse_duration(text));
+        parsed.map(Self).ok_or_else(|| format!("{text:?} is not a time; write one like \"30 s\" or \"2 min\""))
+    }
+}
+
+/// A sum of terms such as `1.5 days`. jiff knows the units, but takes fractions only of hours
+/// and less, and no units out of order.
+pub fn parse_duration(text: &str) -> Option<Duration> {
+    let text = text.to_ascii_lowercase();
+    let (mut rest, mut nanos) = (text.trim(), 0_u128);
+    loop {
+        let (number, after) = rest.split_at(rest.find(char::is_alphabetic)?);
+        let (unit, after) = after.split_at(after.find(|c: char| !c.is_alphabetic()).unwrap_or(after.len()));
+        let number = number.replace(char::is_whitespace, "");
+        let (whole, decimals) = number.split_once('.').unwrap_or((&number, ""));
+        let digits: u128 = format!("{whole}{decimals}").parse().ok()?;
+        let term = digits.checked_mul(unit_length(unit)?.as_nanos())? / 10_u128.checked_pow(decimals.len() as u32)?;
+        (rest, nanos) = (after, nanos.checked_add(term)?);
+        if rest.is_empty() {
+            return Some(Duration::new((nanos / 1_000_000_000).try_into().ok()?, (nanos % 1_000_000_000) as u32));
+        }
+    }
+}
+
+/// A year has 365.25 days, and a month 30.44.
+fn unit_length(unit: &str) -> Option<Duration> {
+    match format!("1 {unit}").parse::<Span>().ok()? {
+        one if one.get_years() == 1 => Some(Duration::from_secs(31_557_600)),
+        one if one.get_months() == 1 => Some(Duration::from_secs(2_630_016)),
+        one => one.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?.try_into().ok(),
     }
 }
 
@@ -175,6 +203,31 @@ mod tests {
         }
         for text in ["", "GB", "-1", "-1 GB", "1,5 GB", "1.5", "5 Gbit", "99999999 PB", "inf", "1e3"] {
             assert!(text.parse::<ByteSize>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn durations_keep_the_values_of_the_first_release() {
+        let units = [
+            ("nanos nsec ns", 1e-9),
+            ("usec us µs", 1e-6),
+            ("millis msec ms", 1e-3),
+            ("seconds second secs sec s", 1.0),
+            ("minutes minute mins min m M", 60.0),
+            ("hours hour hrs hr h", 3600.0),
+            ("days day d", 86_400.0),
+            ("weeks week wks wk w", 604_800.0),
+            ("months month", 2_630_016.0),
+            ("years year yrs yr y", 31_557_600.0),
+        ];
+        let each = units.iter().flat_map(|(names, length)| names.split(' ').map(move |name| (name, length)));
+        let sums = [("1.5 days", 129_600.0), ("30s 2min", 150.0), ("1h1h", 7200.0), (" 1 000\u{a0}S ", 1000.0)];
+        let sums = sums.map(|(text, seconds)| (text.to_owned(), seconds));
+        for (text, seconds) in each.map(|(name, length)| (format!("2 {name}"), 2.0 * length)).chain(sums) {
+            assert_eq!(text.parse(), Ok(Seconds(Duration::from_secs_f64(seconds))), "{text}");
+        }
+        for text in ["", "s", "-1 s", "1,5 s", "1 s 2", "1.2.3 s", "5 parsecs", "1 s ago", "999999999999 years"] {
+            assert!(text.parse::<Seconds>().is_err(), "{text}");
         }
     }
 

@@ -46,7 +46,7 @@ pub struct Budgets {
 
 impl Budgets {
     pub fn new(config: &config::limits::Limits, saved: Option<Saved>, today: Date) -> Self {
-        let saved = saved.unwrap_or_else(|| Saved { salt: fastrand::u64(..), ..Saved::default() });
+        let saved = saved.unwrap_or_else(|| Saved { salt: rand::random(), ..Saved::default() });
         let clients = saved.clients.into_iter().map(|(pseudonym, bytes, results)| {
             (pseudonym, Arc::new(Account { bytes: bytes.into(), results: results.into() }))
         });

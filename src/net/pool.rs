@@ -81,5 +81,5 @@ impl Pool {
 
 /// The payload need not be secret, only incompressible, and a client is waiting for it.
 fn randomise(bytes: &mut [u8]) {
-    fastrand::fill(bytes);
+    rand::Rng::fill_bytes(&mut rand::make_rng::<rand::rngs::SmallRng>(), bytes);
 }

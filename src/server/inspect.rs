@@ -49,7 +49,7 @@ async fn inspect_request(
         http: if version == Version::HTTP_10 { "1.0".to_owned() } else { connection.http.to_string() },
         tls: connection.tls,
         min_rtt_ms: connection.tcp_info().map(|info| f64::from(info.min_rtt) / 1e3),
-        nonce: format!("{:016x}", fastrand::u64(..)),
+        nonce: format!("{:016x}", rand::random::<u64>()),
     };
     let mut headers = payload_headers();
     headers.remove(header::CONTENT_TYPE);

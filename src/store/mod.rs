@@ -44,10 +44,7 @@ const LONGEST_ID: usize = 64;
 /// An id of 100 random bits, without the letters that are misread when it is said aloud.
 pub fn new_id() -> String {
     const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
-    let mut random = [0_u8; 20];
-    getrandom::fill(&mut random).expect("the kernel gives random bytes");
-    let letter = |byte: &u8| char::from(ALPHABET[usize::from(byte % 32)]);
-    random.iter().map(letter).collect()
+    (0..20).map(|_| char::from(ALPHABET[rand::random_range(0..ALPHABET.len())])).collect()
 }
 
 #[derive(Clone)]

@@ -91,7 +91,7 @@ async fn repeat_on_one_connection(
 }
 
 async fn download(conn: &mut Conn, path: &str, bytes: u64, received: &AtomicU64) -> Result<(), Failed> {
-    let path = format!("{path}&bytes={bytes}&r={}", fastrand::u32(..));
+    let path = format!("{path}&bytes={bytes}&r={}", rand::random::<u32>());
     let response = conn.send(Method::GET, &path, &[], empty()).await.or(Err(None))?;
     let is_payload =
         response.headers().get(header::CONTENT_TYPE).is_some_and(|kind| kind == "application/octet-stream");

@@ -35,8 +35,8 @@ impl fmt::Display for Refused {
         }
         match self.retry_after {
             Some(seconds) => {
-                let wait = humantime::format_duration(Duration::from_secs(seconds));
-                write!(f, " (try again in {wait})")
+                let wait = jiff::SignedDuration::from_secs(seconds.try_into().unwrap_or(i64::MAX));
+                write!(f, " (try again in {wait:#})")
             }
             None => Ok(()),
         }

@@ -38,7 +38,7 @@ pub async fn is_proxied(target: &Target, conn: &mut Conn) -> Result<bool> {
 
 /// A URL that no cache knows yet.
 fn fresh_path(probe: &str) -> String {
-    format!("api/v1/inspect/{probe}?r={}", fastrand::u64(..))
+    format!("api/v1/inspect/{probe}?r={}", rand::random::<u64>())
 }
 
 /// Holds a request, as the server saw it, against what was sent.

@@ -127,7 +127,7 @@ impl<'a> Load<'a> {
         let pairs = (goodput * PROBE_SHARE / PAIR_BYTES).clamp(1.0, MOST_PAIRS_PER_SECOND) as u32;
         for pair in 1..=pairs {
             if self.probes.len() < MOST_OPEN_PROBES {
-                let loaded = share(&self.conns[fastrand::usize(..self.conns.len())])?;
+                let loaded = share(&self.conns[rand::random_range(0..self.conns.len())])?;
                 self.probes.spawn(self.endpoints.clone().probe_loaded(loaded));
                 self.probes.spawn(self.endpoints.clone().probe_foreign());
             }

@@ -172,5 +172,5 @@ fn record(meter: &mut Tally, bytes: u64) -> io::Result<()> {
 
 /// Random, so that samples do not fall in step with the sender's cycles.
 fn measurement_interval() -> Duration {
-    Duration::from_millis(fastrand::u64(100..=400))
+    Duration::from_millis(rand::random_range(100..=400))
 }
