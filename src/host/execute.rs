@@ -8,7 +8,7 @@ use anyhow::Context;
 use super::files::Files;
 use super::machine::{Linux, Machine};
 use super::plan::{self, Goal};
-use super::record::{self, Record};
+use super::record::{self, UndoRecord};
 use super::run::{Outcome, Run};
 use super::setting::Key;
 use super::snapshot::Snapshot;
@@ -39,8 +39,8 @@ impl Host {
         let denied = |error: &anyhow::Error| {
             error.downcast_ref::<io::Error>().map(io::Error::kind) == Some(io::ErrorKind::PermissionDenied)
         };
-        let mut record = match Record::load(&self.files) {
-            Err(error) if denied(&error) => Record::default(),
+        let mut record = match UndoRecord::load(&self.files) {
+            Err(error) if denied(&error) => UndoRecord::default(),
             loaded => loaded?,
         };
         let mut host = self.snapshot();
@@ -105,7 +105,7 @@ impl Host {
             anyhow::bail!("cannot read the interfaces' qdiscs, so they were not restored: {error}");
         }
         if run.outcome.succeeded() {
-            run.update_record(|record| *record = Record::default())?;
+            run.update_record(|record| *record = UndoRecord::default())?;
         }
         Ok(run.outcome)
     }

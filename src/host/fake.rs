@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::Host;
 use super::files::Files;
-use super::interface::{Interface, Owner};
+use super::interface::{Interface, SetBy};
 use super::machine::{Machine, draft_of};
 use super::sysctl_d::SysctlFiles;
 
@@ -97,12 +97,12 @@ impl Fake {
         let qdisc = self.get(QDISC);
         let interfaces = &mut self.kernel().interfaces;
         let index = interfaces.len() as u32;
-        interfaces.push(Interface { index, name: name.into(), multi_queue, qdisc, owner: Owner::Kernel });
+        interfaces.push(Interface { index, name: name.into(), multi_queue, qdisc, set_by: SetBy::Kernel });
     }
 
-    pub fn set_qdisc(&self, index: usize, kind: &str, owner: Owner) {
+    pub fn set_qdisc(&self, index: usize, kind: &str, set_by: SetBy) {
         let interface = &mut self.kernel().interfaces[index];
-        (interface.qdisc, interface.owner) = (kind.into(), owner);
+        (interface.qdisc, interface.set_by) = (kind.into(), set_by);
     }
 
     pub fn qdiscs(&self) -> Vec<String> {
@@ -118,8 +118,8 @@ impl Fake {
         let (algorithm, qdisc) = (self.get(CC), self.get(QDISC));
         let mut kernel = self.kernel();
         kernel.bbr_loaded = algorithm == "bbr" || self.path(super::drop_in::MODULES).exists();
-        for interface in kernel.interfaces.iter_mut().filter(|i| i.owner != Owner::Administrator) {
-            (interface.qdisc, interface.owner) = (qdisc.clone(), Owner::Kernel);
+        for interface in kernel.interfaces.iter_mut().filter(|i| i.set_by != SetBy::Administrator) {
+            (interface.qdisc, interface.set_by) = (qdisc.clone(), SetBy::Kernel);
         }
     }
 
@@ -194,20 +194,20 @@ impl Machine for Fake {
     fn add_marker(&self, interface: &Interface, kind: &str) -> io::Result<()> {
         self.about_to_change();
         let index = interface.index as usize;
-        if self.kernel().interfaces[index].owner != Owner::Kernel {
+        if self.kernel().interfaces[index].set_by != SetBy::Kernel {
             return Err(ErrorKind::AlreadyExists.into());
         }
-        self.set_qdisc(index, kind, Owner::Interrupted);
+        self.set_qdisc(index, kind, SetBy::Interrupted);
         Ok(())
     }
 
     fn delete_marker(&self, interface: &Interface) -> io::Result<()> {
         self.about_to_change();
         let index = interface.index as usize;
-        if self.kernel().interfaces[index].owner != Owner::Interrupted {
+        if self.kernel().interfaces[index].set_by != SetBy::Interrupted {
             return Err(ErrorKind::InvalidInput.into());
         }
-        self.set_qdisc(index, &self.get(QDISC), Owner::Kernel);
+        self.set_qdisc(index, &self.get(QDISC), SetBy::Kernel);
         Ok(())
     }
 

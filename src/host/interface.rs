@@ -11,11 +11,11 @@ pub struct Interface {
     pub multi_queue: bool,
     /// The kind of the root, or of the qdiscs below `mq`.
     pub qdisc: String,
-    pub owner: Owner,
+    pub set_by: SetBy,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Owner {
+pub enum SetBy {
     /// Attached by default, and untouched since.
     Kernel,
     Administrator,
@@ -43,18 +43,18 @@ impl Interface {
             (qdiscs.iter()).filter(|qdisc| qdisc.is_root != multi_queue).map(|qdisc| qdisc.kind.as_str()).collect();
         kinds.sort_unstable();
         kinds.dedup();
-        let owner = if root.handle == MARKER {
-            Owner::Interrupted
+        let set_by = if root.handle == MARKER {
+            SetBy::Interrupted
         } else if qdiscs.iter().all(|qdisc| qdisc.handle == 0)
             // No kernel defaults to cake by itself, and mqprio is a driver's arrangement.
             && matches!(kinds[..], [kind] if !matches!(kind, "cake" | "mqprio"))
         {
-            Owner::Kernel
+            SetBy::Kernel
         } else {
-            Owner::Administrator
+            SetBy::Administrator
         };
         let qdisc = kinds.join(", ");
-        Some(Self { index, name, multi_queue, qdisc, owner })
+        Some(Self { index, name, multi_queue, qdisc, set_by })
     }
 
     /// How a qdisc of this kind reads on this interface.
@@ -67,20 +67,20 @@ impl Interface {
 mod tests {
     use super::*;
 
-    fn owner(tree: &[(u16, &str)]) -> Option<Owner> {
+    fn set_by(tree: &[(u16, &str)]) -> Option<SetBy> {
         let qdiscs: Vec<_> = (tree.iter().enumerate())
             .map(|(n, &(handle, kind))| Qdisc { is_root: n == 0, handle, kind: kind.into() })
             .collect();
-        Interface::from_qdiscs(2, "eth0".into(), &qdiscs).map(|interface| interface.owner)
+        Interface::from_qdiscs(2, "eth0".into(), &qdiscs).map(|interface| interface.set_by)
     }
 
     #[test]
     fn only_a_tree_of_default_qdiscs_is_the_kernels() {
-        assert_eq!(owner(&[]), None);
-        assert_eq!(owner(&[(0, "noqueue")]), None);
-        assert_eq!(owner(&[(0, "fq_codel")]), Some(Owner::Kernel));
-        assert_eq!(owner(&[(0, "mq"), (0, "sfq"), (0, "sfq")]), Some(Owner::Kernel));
-        assert_eq!(owner(&[(MARKER, "mq"), (0, "fq")]), Some(Owner::Interrupted));
+        assert_eq!(set_by(&[]), None);
+        assert_eq!(set_by(&[(0, "noqueue")]), None);
+        assert_eq!(set_by(&[(0, "fq_codel")]), Some(SetBy::Kernel));
+        assert_eq!(set_by(&[(0, "mq"), (0, "sfq"), (0, "sfq")]), Some(SetBy::Kernel));
+        assert_eq!(set_by(&[(MARKER, "mq"), (0, "fq")]), Some(SetBy::Interrupted));
         for tree in [
             &[(0x8001, "fq_codel")][..],
             &[(0, "cake")],
@@ -90,7 +90,7 @@ mod tests {
             &[(0, "mq"), (0, "fq_codel"), (0, "sfq")],
             &[(0, "mqprio"), (0, "fq_codel")],
         ] {
-            assert_eq!(owner(tree), Some(Owner::Administrator), "{tree:?}");
+            assert_eq!(set_by(tree), Some(SetBy::Administrator), "{tree:?}");
         }
     }
 }

@@ -16,7 +16,7 @@ use netlink_packet_route::tc::{TcAttribute, TcHandle, TcHeader, TcMessage};
 use netlink_sys::protocols::NETLINK_ROUTE;
 use netlink_sys::{Socket, SocketAddr};
 
-use super::interface::{Interface, MARKER, Owner, Qdisc};
+use super::interface::{Interface, MARKER, Qdisc, SetBy};
 
 /// A dump is cut short when an interface comes or goes meanwhile.
 const DUMP_ATTEMPTS: usize = 5;
@@ -44,8 +44,8 @@ pub fn interfaces() -> io::Result<Vec<Interface>> {
         if link.link_layer_type != LinkLayerType::Can
             && let Some(mut interface) = Interface::from_qdiscs(link.index, name, &tree)
         {
-            if interface.owner == Owner::Kernel && has_filters(link.index)? {
-                interface.owner = Owner::Administrator;
+            if interface.set_by == SetBy::Kernel && has_filters(link.index)? {
+                interface.set_by = SetBy::Administrator;
             }
             interfaces.push(interface);
         }

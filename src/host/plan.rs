@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::drop_in::{self, State};
-use super::interface::{Interface, Owner};
-use super::record::Record;
+use super::interface::{Interface, SetBy};
+use super::record::UndoRecord;
 use super::setting::{FQ, Key, ceiling, mebibytes, with_ceiling};
 use super::snapshot::Snapshot;
 use super::step::{Action, Step};
@@ -48,7 +48,7 @@ pub fn goal<'a>(host: &'a Snapshot, config: &Tuning, key: Key) -> Goal<'a> {
 }
 
 /// The changes to the running kernel that tune it.
-pub fn tune(host: &Snapshot, config: &Tuning, record: &Record) -> Vec<Step> {
+pub fn tune(host: &Snapshot, config: &Tuning, record: &UndoRecord) -> Vec<Step> {
     let mut steps = Vec::new();
     if !host.bbr_loaded {
         let reason = "test connections use BBR, whatever the host's default is".into();
@@ -103,10 +103,10 @@ fn reason_to_set(host: &Snapshot, key: Key) -> String {
 
 fn move_to_fq(host: &Snapshot) -> impl Iterator<Item = Step> {
     (host.interfaces().iter())
-        .filter(|interface| match interface.owner {
-            Owner::Kernel => interface.qdisc != FQ,
-            Owner::Interrupted => true,
-            Owner::Administrator => false,
+        .filter(|interface| match interface.set_by {
+            SetBy::Kernel => interface.qdisc != FQ,
+            SetBy::Interrupted => true,
+            SetBy::Administrator => false,
         })
         .map(|interface| Step {
             action: Action::MoveToFq { interface: interface.clone() },
@@ -115,7 +115,7 @@ fn move_to_fq(host: &Snapshot) -> impl Iterator<Item = Step> {
 }
 
 /// The changes to the drop-ins. They hold only what the running kernel has accepted.
-pub fn persist(host: &Snapshot, config: &Tuning, record: &Record) -> Vec<Step> {
+pub fn persist(host: &Snapshot, config: &Tuning, record: &UndoRecord) -> Vec<Step> {
     let modules = if host.bbr_loaded { "tcp_bbr\n" } else { "" };
     let sysctls: String = (Key::ALL.into_iter())
         .filter_map(|key| Some(format!("{key} = {}\n", value_to_persist(host, config, record, key)?)))
@@ -127,7 +127,7 @@ pub fn persist(host: &Snapshot, config: &Tuning, record: &Record) -> Vec<Step> {
         .collect()
 }
 
-fn value_to_persist(host: &Snapshot, config: &Tuning, record: &Record, key: Key) -> Option<String> {
+fn value_to_persist(host: &Snapshot, config: &Tuning, record: &UndoRecord, key: Key) -> Option<String> {
     let sysctl = &host.sysctls[&key];
     let Goal::Hold(value) = goal(host, config, key) else {
         return None;
@@ -156,7 +156,7 @@ fn rewrite(path: &'static str, state: &State, new: &str, reason: &str) -> Option
 /// The changes that take the tuning back, and what they leave.
 ///
 /// The drop-ins go first, so that a reboot in the middle does not tune again.
-pub fn undo(host: &Snapshot, record: &Record) -> (Vec<Step>, Vec<Notice>) {
+pub fn undo(host: &Snapshot, record: &UndoRecord) -> (Vec<Step>, Vec<Notice>) {
     let (mut steps, mut left) = (Vec::new(), Vec::new());
     for (path, state) in host.drop_ins() {
         steps.extend(rewrite(path, state, "", "speedd wrote it, and nobody has edited it"));
@@ -196,7 +196,7 @@ pub fn undo(host: &Snapshot, record: &Record) -> (Vec<Step>, Vec<Notice>) {
 }
 
 /// Gives back a key that still holds our value: `claimed`, or else the value from before.
-fn restore(host: &Snapshot, record: &Record, key: Key, claimed: Option<&str>, reason: String) -> Option<Step> {
+fn restore(host: &Snapshot, record: &UndoRecord, key: Key, claimed: Option<&str>, reason: String) -> Option<Step> {
     let live = host.live(key)?;
     let saved = &record.owning(key, live)?.old;
     let new = claimed.unwrap_or(saved);
@@ -206,15 +206,15 @@ fn restore(host: &Snapshot, record: &Record, key: Key, claimed: Option<&str>, re
     })
 }
 
-fn restore_qdiscs(host: &Snapshot, record: &Record) -> Vec<Step> {
+fn restore_qdiscs(host: &Snapshot, record: &UndoRecord) -> Vec<Step> {
     let old_default = record.sysctls.get(&Key::DefaultQdisc).map(|saved| saved.old.as_str());
     let restore = |interface: &Interface| {
         // An interface that came up after the tuning got fq from our default.
         let old = record.interfaces.get(&interface.name).map(String::as_str).or(old_default);
-        let new = match interface.owner {
-            Owner::Kernel if interface.qdisc == FQ => old.filter(|old| *old != FQ),
-            Owner::Interrupted => old.or(host.live(Key::DefaultQdisc)),
-            Owner::Kernel | Owner::Administrator => None,
+        let new = match interface.set_by {
+            SetBy::Kernel if interface.qdisc == FQ => old.filter(|old| *old != FQ),
+            SetBy::Interrupted => old.or(host.live(Key::DefaultQdisc)),
+            SetBy::Kernel | SetBy::Administrator => None,
         }?;
         Some(Step {
             action: Action::RestoreQdisc { interface: interface.clone(), new: new.into() },

@@ -25,17 +25,18 @@ const LOCK_PAUSE: Duration = Duration::from_millis(100);
 /// A field that this version does not know is an error: saving again would lose it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Record {
-    pub sysctls: BTreeMap<Key, Saved>,
+pub struct UndoRecord {
+    pub sysctls: BTreeMap<Key, SavedSysctl>,
     /// The kind of qdisc that each interface had.
     pub interfaces: BTreeMap<String, String>,
     pub loaded_bbr: bool,
-    pub loan: Option<Loan>,
+    #[serde(rename = "loan")]
+    pub temporary_qdisc: Option<TemporaryQdisc>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Saved {
+pub struct SavedSysctl {
     pub old: String,
     /// Each value that speedd has set, or was about to. A buffer's grows with the RAM.
     pub ours: Vec<String>,
@@ -44,13 +45,15 @@ pub struct Saved {
 /// `default_qdisc` is changed for a moment, to give an interface a qdisc of another kind.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Loan {
+pub struct TemporaryQdisc {
     pub boot_id: String,
-    pub lent: String,
-    pub owed: String,
+    #[serde(rename = "lent")]
+    pub kind: String,
+    #[serde(rename = "owed")]
+    pub original: String,
 }
 
-impl Record {
+impl UndoRecord {
     pub fn load(files: &Files) -> anyhow::Result<Self> {
         match fs::read(files.real_path(FILE)) {
             Ok(bytes) => serde_json::from_slice(&bytes).with_context(|| {
@@ -65,13 +68,13 @@ impl Record {
     }
 
     /// The saved entry of a key that still holds a value of ours.
-    pub fn owning(&self, key: Key, live: &str) -> Option<&Saved> {
+    pub fn owning(&self, key: Key, live: &str) -> Option<&SavedSysctl> {
         let saved = self.sysctls.get(&key)?;
         saved.ours.iter().any(|ours| ours == live).then_some(saved)
     }
 
     pub fn remember(&mut self, key: Key, old: &str, new: &str) {
-        let first = || Saved { old: old.to_owned(), ours: Vec::new() };
+        let first = || SavedSysctl { old: old.to_owned(), ours: Vec::new() };
         let saved = self.sysctls.entry(key).or_insert_with(first);
         if !saved.ours.iter().any(|ours| ours == new) {
             saved.ours.push(new.to_owned());

@@ -2,9 +2,9 @@
 
 use super::drop_in::State;
 use super::failure::group_failures;
-use super::interface::Owner;
+use super::interface::SetBy;
 use super::plan::{self, Goal};
-use super::record::Record;
+use super::record::UndoRecord;
 use super::run::Outcome;
 use super::setting::{FQ, Key, ceiling, mebibytes};
 use super::snapshot::Snapshot;
@@ -22,7 +22,7 @@ pub fn report(host: &Snapshot, config: &Tuning, tried: &Outcome) -> api::Tuning 
     tuning.checks = checks(host, config);
     tuning.notes = what_is_left(host, config);
 
-    let no_record = Record::default();
+    let no_record = UndoRecord::default();
     let mut undone = plan::tune(host, config, &no_record);
     undone.retain(|step| !matches!(step.action, Action::RestoreQdisc { .. }));
     if config.mode == Mode::Verify {
@@ -129,7 +129,7 @@ pub fn what_is_left(host: &Snapshot, config: &Tuning) -> Vec<Notice> {
     }
 
     let chosen: Vec<_> = (host.interfaces().iter())
-        .filter(|interface| interface.owner == Owner::Administrator && interface.qdisc != FQ)
+        .filter(|interface| interface.set_by == SetBy::Administrator && interface.qdisc != FQ)
         .map(|interface| format!("{} ({})", interface.name, interface.describe(&interface.qdisc)))
         .collect();
     if !chosen.is_empty() {

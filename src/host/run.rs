@@ -9,9 +9,9 @@ use anyhow::Context;
 
 use super::drop_in;
 use super::files::Files;
-use super::interface::{Interface, Owner};
+use super::interface::{Interface, SetBy};
 use super::machine::{Machine, draft_of};
-use super::record::{self, Loan, Record};
+use super::record::{self, TemporaryQdisc, UndoRecord};
 use super::setting::{FQ, Key};
 use super::snapshot::Snapshot;
 use super::step::{Action, Step};
@@ -34,14 +34,14 @@ impl Outcome {
 pub struct Run<'a> {
     machine: &'a dyn Machine,
     files: &'a Files,
-    pub record: Record,
+    pub record: UndoRecord,
     pub outcome: Outcome,
 }
 
 impl<'a> Run<'a> {
     /// Loads the record, and clears up after a run that was killed.
     pub fn resume(machine: &'a dyn Machine, files: &'a Files) -> anyhow::Result<Self> {
-        let mut run = Self { machine, files, record: Record::load(files)?, outcome: Outcome::default() };
+        let mut run = Self { machine, files, record: UndoRecord::load(files)?, outcome: Outcome::default() };
         for path in [drop_in::SYSCTL, drop_in::MODULES, record::FILE] {
             let draft = draft_of(Path::new(path));
             if run.files.exists(&draft) {
@@ -49,18 +49,18 @@ impl<'a> Run<'a> {
                 removed.with_context(|| format!("cannot remove {}", draft.display()))?;
             }
         }
-        run.settle_loan()?;
+        run.restore_default_qdisc()?;
         Ok(run)
     }
 
-    pub fn update_record(&mut self, change: impl FnOnce(&mut Record)) -> anyhow::Result<()> {
+    pub fn update_record(&mut self, change: impl FnOnce(&mut UndoRecord)) -> anyhow::Result<()> {
         let mut next = self.record.clone();
         change(&mut next);
         if next == self.record {
             return Ok(());
         }
         let path = self.files.real_path(record::FILE);
-        let saved = if next == Record::default() {
+        let saved = if next == UndoRecord::default() {
             self.machine.remove_file(&path)
         } else {
             self.machine.write_file(&path, &(serde_json::to_string_pretty(&next)? + "\n"), 0o600)
@@ -113,30 +113,30 @@ impl<'a> Run<'a> {
     /// Gives an interface a qdisc of the kernel's own (handle 0), as it had before. Only the
     /// default can be attached that way, so `kind` becomes the default for a moment if need be.
     fn attach(&mut self, interface: &Interface, kind: &str) -> anyhow::Result<io::Result<()>> {
-        let owed = self.default_qdisc();
-        if owed == kind {
+        let original = self.default_qdisc();
+        if original == kind {
             return Ok(self.attach_default(interface, kind));
         }
-        let loan = Loan { boot_id: self.boot_id(), lent: kind.to_owned(), owed };
-        self.update_record(|record| record.loan = Some(loan))?;
+        let temporary = TemporaryQdisc { boot_id: self.boot_id(), kind: kind.to_owned(), original };
+        self.update_record(|record| record.temporary_qdisc = Some(temporary))?;
         let result = self.set(Key::DefaultQdisc, kind).and_then(|()| self.attach_default(interface, kind));
-        self.settle_loan()?;
+        self.restore_default_qdisc()?;
         Ok(result)
     }
 
-    fn settle_loan(&mut self) -> anyhow::Result<()> {
-        if let Some(loan) = &self.record.loan
-            && loan.boot_id == self.boot_id()
-            && loan.lent == self.default_qdisc()
+    fn restore_default_qdisc(&mut self) -> anyhow::Result<()> {
+        if let Some(temporary) = &self.record.temporary_qdisc
+            && temporary.boot_id == self.boot_id()
+            && temporary.kind == self.default_qdisc()
         {
-            let repaid = self.set(Key::DefaultQdisc, &loan.owed);
-            repaid.with_context(|| format!("cannot set {} back to {}", Key::DefaultQdisc, loan.owed))?;
+            let restored = self.set(Key::DefaultQdisc, &temporary.original);
+            restored.with_context(|| format!("cannot set {} back to {}", Key::DefaultQdisc, temporary.original))?;
         }
-        self.update_record(|record| record.loan = None)
+        self.update_record(|record| record.temporary_qdisc = None)
     }
 
     fn attach_default(&self, interface: &Interface, kind: &str) -> io::Result<()> {
-        if interface.owner != Owner::Interrupted {
+        if interface.set_by != SetBy::Interrupted {
             self.machine.add_marker(interface, kind)?;
         }
         self.machine.delete_marker(interface)?;

@@ -1,8 +1,7 @@
 //! The sysctls that speedd tunes, and their values.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
+use strum::{Display, IntoStaticStr};
 
 pub const BBR: &str = "bbr";
 pub const FQ: &str = "fq";
@@ -11,15 +10,19 @@ const MIB: u64 = 1 << 20;
 /// Fills 10 Gbit/s at 25 ms with one connection, at a window of half the buffer.
 const LARGEST_CEILING: u64 = 64 * MIB;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display, IntoStaticStr)]
 pub enum Key {
     #[serde(rename = "net.ipv4.tcp_congestion_control")]
+    #[strum(serialize = "net.ipv4.tcp_congestion_control")]
     CongestionControl,
     #[serde(rename = "net.core.default_qdisc")]
+    #[strum(serialize = "net.core.default_qdisc")]
     DefaultQdisc,
     #[serde(rename = "net.ipv4.tcp_wmem")]
+    #[strum(serialize = "net.ipv4.tcp_wmem")]
     SendBuffer,
     #[serde(rename = "net.ipv4.tcp_rmem")]
+    #[strum(serialize = "net.ipv4.tcp_rmem")]
     ReceiveBuffer,
 }
 
@@ -27,12 +30,7 @@ impl Key {
     pub const ALL: [Self; 4] = [Self::CongestionControl, Self::DefaultQdisc, Self::SendBuffer, Self::ReceiveBuffer];
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::CongestionControl => "net.ipv4.tcp_congestion_control",
-            Self::DefaultQdisc => "net.core.default_qdisc",
-            Self::SendBuffer => "net.ipv4.tcp_wmem",
-            Self::ReceiveBuffer => "net.ipv4.tcp_rmem",
-        }
+        self.into()
     }
 
     /// The one right value, for a key that is not a buffer size.
@@ -42,12 +40,6 @@ impl Key {
             Self::DefaultQdisc => Some(FQ),
             Self::SendBuffer | Self::ReceiveBuffer => None,
         }
-    }
-}
-
-impl fmt::Display for Key {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
     }
 }
 

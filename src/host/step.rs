@@ -1,7 +1,7 @@
 //! One change to the host.
 
-use super::interface::{Interface, Owner};
-use super::record::Record;
+use super::interface::{Interface, SetBy};
+use super::record::UndoRecord;
 use super::setting::{FQ, Key};
 use super::snapshot::Snapshot;
 
@@ -92,9 +92,9 @@ impl Step {
     }
 
     /// Notes what it takes to undo this step.
-    pub(super) fn remember(&self, before: &Snapshot, record: &mut Record) {
+    pub(super) fn remember(&self, before: &Snapshot, record: &mut UndoRecord) {
         let mut remember_qdisc = |interface: &Interface| {
-            if interface.owner == Owner::Kernel {
+            if interface.set_by == SetBy::Kernel {
                 let entry = record.interfaces.entry(interface.name.clone());
                 entry.or_insert_with(|| interface.qdisc.clone());
             }

@@ -8,7 +8,8 @@ use std::os::unix::fs::{FileExt, MetadataExt};
 use rusqlite::{Connection, OpenFlags};
 
 use super::StoreError;
-use super::database::{Database, LOCK_WAIT, beside};
+use super::database::Database;
+use super::schema::{LOCK_WAIT, beside};
 
 const CHUNK_BYTES: u64 = 256 * 1024;
 

@@ -6,13 +6,12 @@ use rusqlite::Row;
 
 use super::clock::Now;
 use super::database::Database;
-use super::owner::Access;
-use super::queue::Lane;
+use super::queue::JobKind;
 use super::read::{self, column};
-use super::record::Record;
 use super::scan::{Cursor, Scan};
 use super::trend::TrendBuilder;
-use super::write::{BATCH, ImportRecord};
+use super::worker::Access;
+use super::write::{BATCH, PreparedImport};
 use super::{NewResult, Store, StoreError, Trend};
 use crate::api::{ImportOutcome, ResultFilter, ResultSummary, StoredResult};
 
@@ -63,7 +62,7 @@ impl Store {
                 scan.turn(database, usize::MAX, |row| trend.add(row))?;
                 Ok((scan, trend))
             };
-            (scan, trend) = self.queue().run(Lane::Bulk, Access::Read, turn).await?;
+            (scan, trend) = self.queue().run(JobKind::Bulk, Access::Read, turn).await?;
         }
         Ok(trend.finish())
     }
@@ -82,11 +81,11 @@ impl Store {
                 let now_deleted = if rows.is_empty() { 0 } else { database.delete(&rows, Now::read())? };
                 Ok((scan, deleted + now_deleted))
             };
-            (scan, deleted) = self.queue().run(Lane::Bulk, Access::Write, turn).await?;
+            (scan, deleted) = self.queue().run(JobKind::Bulk, Access::Write, turn).await?;
         }
         // The log still holds what was deleted.
         let empty_log = |database: &mut Database| database.checkpoint();
-        self.queue().run(Lane::Bulk, Access::Write, empty_log).await?;
+        self.queue().run(JobKind::Bulk, Access::Write, empty_log).await?;
         Ok(deleted)
     }
 
@@ -100,13 +99,13 @@ impl Store {
         while rows.peek().is_some() {
             let mut batch = Vec::new();
             for Import { key, old_ids, new } in rows.by_ref().take(BATCH) {
-                let record = Record::new(new, self.0.privacy)?;
-                batch.push(ImportRecord { key, old_ids, record });
+                let record = self.prepare(new)?;
+                batch.push(PreparedImport { key, old_ids, record });
                 // Pings share this thread.
                 tokio::task::consume_budget().await;
             }
             let import = move |database: &mut Database| database.import(&batch, dry_run, Now::read());
-            outcomes.extend(self.queue().run(Lane::Bulk, Access::Write, import).await?);
+            outcomes.extend(self.queue().run(JobKind::Bulk, Access::Write, import).await?);
         }
         Ok(outcomes)
     }
@@ -114,11 +113,11 @@ impl Store {
     /// The size and the bytes of a copy of the database as it is now.
     pub async fn backup(&self) -> Result<(u64, impl Stream<Item = Result<Vec<u8>, StoreError>> + use<>), StoreError> {
         let begin = |database: &mut Database| database.snapshot();
-        let snapshot = self.queue().run(Lane::Bulk, Access::Read, begin).await?;
+        let snapshot = self.queue().run(JobKind::Bulk, Access::Read, begin).await?;
         let bytes = snapshot.bytes;
         let chunks = stream::try_unfold((self.clone(), snapshot), |(store, mut snapshot)| async {
             let read = move |database: &mut Database| Ok((database.read_snapshot(&mut snapshot)?, snapshot));
-            let (chunk, snapshot) = store.queue().run(Lane::Bulk, Access::Read, read).await?;
+            let (chunk, snapshot) = store.queue().run(JobKind::Bulk, Access::Read, read).await?;
             Ok((!chunk.is_empty()).then_some((chunk, (store, snapshot))))
         });
         Ok((bytes, chunks))
@@ -147,7 +146,7 @@ impl Store {
                 })?;
                 Ok((page, scan))
             };
-            let (page, scan) = store.queue().run(Lane::Bulk, Access::Read, turn).await?;
+            let (page, scan) = store.queue().run(JobKind::Bulk, Access::Read, turn).await?;
             Ok(Some((page, (store, scan))))
         })
     }

@@ -8,12 +8,10 @@ use std::time::Duration;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OptionalExtension};
 
+use super::StoreError;
 use super::clock::{AgeClock, Now};
-use super::{StoreError, schema};
+use super::schema::{self, LOCK_WAIT, beside};
 use crate::config::results::Results;
-
-/// How long a write waits for another program's lock. A test's result waits with it.
-pub const LOCK_WAIT: Duration = Duration::from_millis(300);
 
 /// `synchronous = FULL` makes a commit outlast a power cut, and `secure_delete` overwrites what
 /// is deleted. The confined daemon has no folder for temporary files.
@@ -95,11 +93,4 @@ impl Database {
         let _ = self.checkpoint();
         let _ = self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false);
     }
-}
-
-/// The path of one of SQLite's side files.
-pub fn beside(path: &Path, suffix: &str) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push(suffix);
-    name.into()
 }

@@ -6,7 +6,7 @@ use std::sync::RwLock;
 
 use maxminddb::{PathElement, Reader};
 
-use super::owner::Stamp;
+use super::worker::FileStamp;
 use crate::api::Notice;
 use crate::sync::{read_lock, write_lock};
 
@@ -29,7 +29,7 @@ pub struct Providers {
 struct Loaded {
     /// Read whole: a mapped file that its updater overwrote would crash the daemon.
     reader: Option<Reader<Vec<u8>>>,
-    stamp: Option<Stamp>,
+    stamp: Option<FileStamp>,
     fault: Option<String>,
 }
 
@@ -42,7 +42,7 @@ impl Providers {
 
     /// Reads the file again if it has changed.
     pub fn refresh(&self) {
-        if self.read().stamp != Stamp::of(&self.path) {
+        if self.read().stamp != FileStamp::of(&self.path) {
             self.load();
         }
     }
@@ -69,7 +69,7 @@ impl Providers {
 
     /// A file that cannot be read leaves the one from before in use.
     fn load(&self) {
-        let stamp = Stamp::of(&self.path);
+        let stamp = FileStamp::of(&self.path);
         let reader = read_file(&self.path);
         let mut loaded = write_lock(&self.loaded);
         loaded.stamp = stamp;

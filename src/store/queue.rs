@@ -10,14 +10,14 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use super::StoreError;
 use super::database::Database;
-use super::owner::{Access, Message, Owner};
+use super::worker::{Access, Message, Worker};
 use crate::sync::lock;
 
 const DEADLINE: Duration = Duration::from_secs(5);
 
 /// Jobs of one kind, of which only so many stand in the thread's queue at a time.
 #[derive(Debug, Clone, Copy)]
-pub enum Lane {
+pub enum JobKind {
     /// Results of tests.
     Save,
     /// Look-ups, which anyone can cause.
@@ -29,38 +29,38 @@ pub enum Lane {
 pub struct Queue {
     messages: Sender<Message>,
     thread: Mutex<Option<JoinHandle<()>>>,
-    lanes: [Arc<Semaphore>; 3],
+    permits: [Arc<Semaphore>; 3],
     /// A job missed its deadline, and none has ended since.
     stalled: Arc<AtomicBool>,
 }
 
 impl Queue {
-    pub fn start(owner: Owner) -> Self {
+    pub fn start(worker: Worker) -> Self {
         let (messages, received) = channel();
         let thread = std::thread::Builder::new()
             .name("store".to_owned())
-            .spawn(move || owner.run(&received))
+            .spawn(move || worker.run(&received))
             .inspect_err(|error| tracing::error!(%error, "cannot start the database's thread"));
         Self {
             messages,
             thread: Mutex::new(thread.ok()),
-            lanes: [16, 2, 1].map(|places| Arc::new(Semaphore::new(places))),
+            permits: [16, 2, 1].map(|places| Arc::new(Semaphore::new(places))),
             stalled: Arc::default(),
         }
     }
 
     pub async fn run<T: Send + 'static>(
         &self,
-        lane: Lane,
+        kind: JobKind,
         access: Access,
         work: impl FnOnce(&mut Database) -> Result<T, StoreError> + Send + 'static,
     ) -> Result<T, StoreError> {
         let outcome = async {
-            let place = self.lanes[lane as usize].clone().acquire_owned().await.ok()?;
+            let place = self.permits[kind as usize].clone().acquire_owned().await.ok()?;
             self.submit(place, access, work).await.ok()
         };
-        let outcome = match lane {
-            Lane::Bulk => Ok(outcome.await),
+        let outcome = match kind {
+            JobKind::Bulk => Ok(outcome.await),
             _ => tokio::time::timeout(DEADLINE, outcome)
                 .await
                 .inspect_err(|_| self.stalled.store(true, Ordering::Relaxed)),
@@ -76,9 +76,9 @@ impl Queue {
     ) -> oneshot::Receiver<Result<T, StoreError>> {
         let (reply, outcome) = oneshot::channel();
         let stalled = self.stalled.clone();
-        let _ = self.messages.send(Message::Job(Box::new(move |owner| {
+        let _ = self.messages.send(Message::Job(Box::new(move |worker| {
             if !reply.is_closed() {
-                let _ = reply.send(owner.with(access, work));
+                let _ = reply.send(worker.with(access, work));
             }
             stalled.store(false, Ordering::Relaxed);
             drop(place);

@@ -2,13 +2,17 @@
 
 use std::fmt::Write;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 use rusqlite_migration::{M, Migrations};
 
 use super::StoreError;
+
+/// How long a write waits for another program's lock. A test's result waits with it.
+pub const LOCK_WAIT: Duration = Duration::from_millis(300);
 
 /// "SPDD", in the header's field for the owning program.
 const APPLICATION_ID: i32 = 0x5350_4444;
@@ -65,7 +69,7 @@ fn open_read_only(path: &Path) -> rusqlite::Result<Connection> {
         let _ = write!(uri, "%{byte:02x}");
     }
     // With no log to replay, `immutable` keeps SQLite from creating files beside this one.
-    let has = |suffix| super::database::beside(path, suffix).exists();
+    let has = |suffix| beside(path, suffix).exists();
     if !has("-wal") && !has("-journal") {
         uri.push_str("?immutable=1");
     }
@@ -73,7 +77,14 @@ fn open_read_only(path: &Path) -> rusqlite::Result<Connection> {
     let access = if has("-journal") { OpenFlags::SQLITE_OPEN_READ_WRITE } else { OpenFlags::SQLITE_OPEN_READ_ONLY };
     let connection = Connection::open_with_flags(uri, access | OpenFlags::SQLITE_OPEN_URI)?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-    connection.busy_timeout(super::database::LOCK_WAIT)?;
+    connection.busy_timeout(LOCK_WAIT)?;
     connection.execute_batch("PRAGMA cache_size = -256; PRAGMA temp_store = MEMORY")?;
     Ok(connection)
+}
+
+/// The path of one of SQLite's side files.
+pub fn beside(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
 }

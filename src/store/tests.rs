@@ -6,10 +6,14 @@ use futures_util::TryStreamExt;
 use jiff::Timestamp;
 use tempfile::TempDir;
 
-use super::clock::DAY_MS;
+use super::clock::{DAY_MS, Now};
+use super::database::Database;
+use super::prepared::PreparedResult;
+use super::queue::JobKind;
+use super::worker::Access;
 use super::*;
-use crate::api::ImportOutcome;
-use crate::api::{Details, Finding, FindingCode, ReportedFigures, ResultFilter, Source};
+use crate::api::{Details, Finding, FindingCode, ImportOutcome, ReportedFigures, ResultFilter, Source, TestResult};
+use crate::config::results::{AddressPrivacy, Results};
 
 const YEAR_MS: i64 = 365 * DAY_MS;
 
@@ -29,12 +33,12 @@ struct Host {
 impl Host {
     fn new() -> Self {
         let folder = TempDir::new().unwrap();
-        let database = Database::open(&folder.path().join(FILE_NAME), &Results::default()).unwrap();
+        let database = Database::open(&folder.path().join("results.db"), &Results::default()).unwrap();
         Self { database, now: Now::read(), _folder: folder }
     }
 
     fn store(&mut self) {
-        let record = Record::new(new_result(self.now.wall_ms), AddressPrivacy::Truncated).unwrap();
+        let record = PreparedResult::new(new_result(self.now.wall_ms), AddressPrivacy::Truncated).unwrap();
         self.database.insert(&record, self.now).unwrap();
     }
 
@@ -190,7 +194,7 @@ async fn a_result_that_could_not_be_read_back_is_refused_alone() {
 async fn a_hanging_disk_holds_a_result_for_seconds_only_and_shows_in_the_status() {
     let (store, _folder) = open();
     let (release, held) = std::sync::mpsc::channel::<()>();
-    let hang = store.queue().run(Lane::Bulk, Access::Read, move |_| Ok(held.recv().is_err()));
+    let hang = store.queue().run(JobKind::Bulk, Access::Read, move |_| Ok(held.recv().is_err()));
     let save = async {
         assert_eq!(store.save(new_result(1000)).await, Err(StoreError::Busy));
         assert!(store.health().problem.is_some());

@@ -19,8 +19,8 @@ pub struct Trend {
     pub start_ms: i64,
     pub period_ms: i64,
     /// The oldest comes first.
-    pub periods: Vec<Figures>,
-    pub overall: Figures,
+    pub periods: Vec<PeriodStats>,
+    pub overall: PeriodStats,
 }
 
 /// Builds a trend from the newest result backwards, merging its periods whenever it outgrows them.
@@ -28,18 +28,18 @@ pub struct TrendBuilder {
     now_ms: i64,
     period_ms: i64,
     /// By the period's number since 1970.
-    periods: BTreeMap<i64, Figures>,
+    periods: BTreeMap<i64, PeriodStats>,
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Figures {
+pub struct PeriodStats {
     /// All results. The figures leave out the invalid ones.
     pub results: u64,
-    pub download_mbps: Spread,
-    pub upload_mbps: Spread,
-    pub idle_latency_ms: Spread,
+    pub download_mbps: Histogram,
+    pub upload_mbps: Histogram,
+    pub idle_latency_ms: Histogram,
     /// Of each result's worse direction.
-    pub loaded_latency_ms: Spread,
+    pub loaded_latency_ms: Histogram,
 }
 
 impl TrendBuilder {
@@ -65,13 +65,13 @@ impl TrendBuilder {
         let shortest = last + 1 - *PERIODS.start() as i64;
         let first = self.periods.keys().next().map_or(shortest, |&first| first.min(shortest));
         let periods: Vec<_> = (first..=last).map(|number| self.periods.remove(&number).unwrap_or_default()).collect();
-        let mut overall = Figures::default();
+        let mut overall = PeriodStats::default();
         periods.iter().for_each(|figures| overall.merge(figures));
         Trend { start_ms: first * self.period_ms, period_ms: self.period_ms, periods, overall }
     }
 
     /// A time from a clock that ran ahead counts as the present.
-    fn period_of(&mut self, time_ms: i64) -> &mut Figures {
+    fn period_of(&mut self, time_ms: i64) -> &mut PeriodStats {
         let time_ms = time_ms.min(self.now_ms).max(0);
         while self.now_ms / self.period_ms - time_ms / self.period_ms >= *PERIODS.end() as i64 {
             // 5 and 15 minutes, 1, 3 and 6 hours, a day, and from then on double.
@@ -89,7 +89,7 @@ impl TrendBuilder {
     }
 }
 
-impl Figures {
+impl PeriodStats {
     fn merge(&mut self, other: &Self) {
         self.results += other.results;
         self.download_mbps.merge(&other.download_mbps);
@@ -101,12 +101,12 @@ impl Figures {
 
 /// A histogram with bins 2 % wide, each of which knows the mean of its values.
 #[derive(Debug, Clone, Default)]
-pub struct Spread {
+pub struct Histogram {
     bins: BTreeMap<i16, (u32, f32)>,
     count: u64,
 }
 
-impl Spread {
+impl Histogram {
     fn add(&mut self, value: Option<f64>) {
         let Some(value) = value.filter(|value| (0.0..1e9).contains(value)) else {
             return;
@@ -172,13 +172,13 @@ mod tests {
         for _ in 0..200 {
             let mut values: Vec<f64> =
                 (0..random.usize(1..400)).map(|_| 10_f64.powf(random.f64() * 5.0 - 1.0)).collect();
-            let mut spread = Spread::default();
+            let mut spread = Histogram::default();
             values.iter().for_each(|&value| spread.add(Some(value)));
             values.sort_by(f64::total_cmp);
             let exact = (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0;
             let found = spread.quantile(0.5).unwrap();
             assert!((found / exact - 1.0).abs() <= 0.02, "{found} for {exact}");
         }
-        assert_eq!(Spread::default().quantile(0.5), None);
+        assert_eq!(Histogram::default().quantile(0.5), None);
     }
 }

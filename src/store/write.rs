@@ -7,20 +7,20 @@ use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, 
 use super::StoreError;
 use super::clock::{DAY_MS, Now, millis};
 use super::database::Database;
-use super::record::Record;
+use super::prepared::PreparedResult;
 use crate::api::{ImportOutcome, Latency, Throughput};
 
 /// Rows changed in one turn of the database's thread, which a test's result may wait behind.
 pub const BATCH: usize = 250;
 
-pub struct ImportRecord {
+pub struct PreparedImport {
     pub key: String,
     pub old_ids: Vec<String>,
-    pub record: Record,
+    pub record: PreparedResult,
 }
 
 impl Database {
-    pub fn insert(&mut self, record: &Record, now: Now) -> Result<(), StoreError> {
+    pub fn insert(&mut self, record: &PreparedResult, now: Now) -> Result<(), StoreError> {
         let (transaction, age_ms) = self.begin(now)?;
         insert(&transaction, record, age_ms)?;
         transaction.commit()?;
@@ -28,7 +28,12 @@ impl Database {
         Ok(())
     }
 
-    pub fn import(&mut self, rows: &[ImportRecord], dry_run: bool, now: Now) -> Result<Vec<ImportOutcome>, StoreError> {
+    pub fn import(
+        &mut self,
+        rows: &[PreparedImport],
+        dry_run: bool,
+        now: Now,
+    ) -> Result<Vec<ImportOutcome>, StoreError> {
         let (transaction, age_ms) = self.begin(now)?;
         let outcomes =
             rows.iter().map(|row| import(&transaction, row, age_ms)).collect::<rusqlite::Result<Vec<_>>>()?;
@@ -99,7 +104,7 @@ impl Database {
     }
 }
 
-fn insert(connection: &Connection, record: &Record, age_ms: i64) -> rusqlite::Result<i64> {
+fn insert(connection: &Connection, record: &PreparedResult, age_ms: i64) -> rusqlite::Result<i64> {
     let result = &record.result;
     let (download, upload) = (result.download.as_ref(), result.upload.as_ref());
     let rate = |way: Option<&Throughput>| way.and_then(|way| way.mbps);
@@ -150,7 +155,7 @@ fn insert(connection: &Connection, record: &Record, age_ms: i64) -> rusqlite::Re
     Ok(seq)
 }
 
-fn import(connection: &Connection, row: &ImportRecord, age_ms: i64) -> rusqlite::Result<ImportOutcome> {
+fn import(connection: &Connection, row: &PreparedImport, age_ms: i64) -> rusqlite::Result<ImportOutcome> {
     let known: Option<i64> = connection
         .prepare_cached("SELECT seq FROM imports WHERE key = ?")?
         .query_row([&row.key], |row| row.get(0))

@@ -3,7 +3,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use super::*;
 use crate::host::fake::{CC, QDISC, RMEM, WMEM};
-use crate::host::interface::Owner;
+use crate::host::interface::SetBy;
 use crate::host::{drop_in, record};
 
 /// Nothing here is a value that an undo could guess.
@@ -12,11 +12,11 @@ fn unusual_host() -> Fake {
     fake.set(CC, "vegas");
     fake.set(QDISC, "sfq");
     fake.set(WMEM, "8192 20000 3000000");
-    fake.set_qdisc(0, "pfifo_fast", Owner::Kernel);
+    fake.set_qdisc(0, "pfifo_fast", SetBy::Kernel);
     fake.plug_in("wan", false);
-    fake.set_qdisc(2, "cake", Owner::Administrator);
+    fake.set_qdisc(2, "cake", SetBy::Administrator);
     fake.plug_in("paced", false);
-    fake.set_qdisc(3, "fq", Owner::Kernel);
+    fake.set_qdisc(3, "fq", SetBy::Kernel);
     fake
 }
 
@@ -122,7 +122,7 @@ fn undo_leaves_what_someone_has_changed_since() {
     let fake = Fake::new();
     apply(&fake);
     fake.set(CC, "reno");
-    fake.set_qdisc(0, "htb", Owner::Administrator);
+    fake.set_qdisc(0, "htb", SetBy::Administrator);
     fake.write("/etc/sysctl.d/70-mine.conf", format!("{RMEM} = {}", fake.get(RMEM)));
     let edited = sysctl_drop_in(&fake) + "# keep\n";
     fake.write(drop_in::SYSCTL, &edited);

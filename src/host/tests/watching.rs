@@ -1,7 +1,7 @@
 use super::*;
 use crate::host::drop_in;
 use crate::host::fake::{CC, QDISC, WMEM};
-use crate::host::interface::Owner;
+use crate::host::interface::SetBy;
 
 #[test]
 fn a_tuned_host_passes_every_check_without_a_word() {
@@ -50,7 +50,7 @@ fn drift_is_reported_and_not_fought() {
 fn a_deliberate_change_is_a_note() {
     let fake = Fake::new();
     let mut tuner = start(&fake);
-    fake.set_qdisc(0, "cake", Owner::Administrator);
+    fake.set_qdisc(0, "cake", SetBy::Administrator);
     fake.set(WMEM, "4096 16384 999999999");
     fake.write("/etc/sysctl.d/99-mine.conf", format!("{CC}=cubic"));
     fake.set(CC, "cubic");

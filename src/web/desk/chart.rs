@@ -4,7 +4,7 @@ use askama::Template;
 use jiff::Timestamp;
 
 use super::format::Shown;
-use crate::store::{Figures, Spread, Trend};
+use crate::store::{Histogram, PeriodStats, Trend};
 
 const DAY_MS: i64 = 86_400_000;
 /// The side of the template's square viewBox.
@@ -19,7 +19,7 @@ struct Plot {
 struct Series {
     name: &'static str,
     class: &'static str,
-    spread: fn(&Figures) -> &Spread,
+    histogram: fn(&PeriodStats) -> &Histogram,
 }
 
 const PLOTS: [Plot; 2] = [
@@ -27,23 +27,23 @@ const PLOTS: [Plot; 2] = [
         title: "Speed",
         unit: "Mbit/s",
         series: [
-            Series { name: "Download", class: "download", spread: |figures| &figures.download_mbps },
-            Series { name: "Upload", class: "upload second", spread: |figures| &figures.upload_mbps },
+            Series { name: "Download", class: "download", histogram: |figures| &figures.download_mbps },
+            Series { name: "Upload", class: "upload second", histogram: |figures| &figures.upload_mbps },
         ],
     },
     Plot {
         title: "Latency",
         unit: "ms",
         series: [
-            Series { name: "Under load", class: "latency", spread: |figures| &figures.loaded_latency_ms },
-            Series { name: "Idle", class: "rest second", spread: |figures| &figures.idle_latency_ms },
+            Series { name: "Under load", class: "latency", histogram: |figures| &figures.loaded_latency_ms },
+            Series { name: "Idle", class: "rest second", histogram: |figures| &figures.idle_latency_ms },
         ],
     },
 ];
 
 impl Series {
-    fn median(&self, figures: &Figures) -> String {
-        (self.spread)(figures).quantile(0.5).shown()
+    fn median(&self, figures: &PeriodStats) -> String {
+        (self.histogram)(figures).quantile(0.5).shown()
     }
 }
 
@@ -75,7 +75,7 @@ impl Charts {
         Timestamp::from_millisecond(self.trend.start_ms + period as i64 * self.trend.period_ms).unwrap_or_default()
     }
 
-    fn periods(&self) -> impl DoubleEndedIterator<Item = (Timestamp, &Figures)> {
+    fn periods(&self) -> impl DoubleEndedIterator<Item = (Timestamp, &PeriodStats)> {
         self.trend.periods.iter().enumerate().map(|(period, figures)| (self.start_of(period), figures))
     }
 
@@ -85,15 +85,15 @@ impl Charts {
     }
 
     fn top(&self, plot: &Plot) -> f64 {
-        let spreads = plot.series.iter().flat_map(|series| self.trend.periods.iter().map(series.spread));
-        round_top(spreads.filter_map(|spread| spread.quantile(0.75)).fold(0.0, f64::max))
+        let histograms = plot.series.iter().flat_map(|series| self.trend.periods.iter().map(series.histogram));
+        round_top(histograms.filter_map(|histogram| histogram.quantile(0.75)).fold(0.0, f64::max))
     }
 
     fn shape(&self, plot: &Plot, series: &Series) -> Option<Shape> {
         let (top, step) = (self.top(plot), SIDE / (self.trend.periods.len() - 1) as f64);
         let points = |share| -> Vec<String> {
             let point = |(index, figures)| {
-                let value = (series.spread)(figures).quantile(share)?;
+                let value = (series.histogram)(figures).quantile(share)?;
                 Some(format!("{:.0} {:.0}", index as f64 * step, SIDE * (1.0 - value / top)))
             };
             self.trend.periods.iter().enumerate().filter_map(point).collect()

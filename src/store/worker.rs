@@ -21,7 +21,7 @@ const LONGEST_BETWEEN_SWEEPS: Duration = Duration::from_secs(3600);
 const PAUSE: Duration = Duration::from_millis(5);
 
 pub enum Message {
-    Job(Box<dyn FnOnce(&mut Owner) + Send>),
+    Job(Box<dyn FnOnce(&mut Worker) + Send>),
     Close,
 }
 
@@ -33,31 +33,31 @@ pub enum Access {
 
 /// Enough of a file's metadata to see that it was changed or replaced.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Stamp(u64, u64, i64, i64);
+pub struct FileStamp(u64, u64, i64, i64);
 
-impl Stamp {
+impl FileStamp {
     pub fn of(path: &Path) -> Option<Self> {
         let file = path.metadata().ok()?;
         Some(Self(file.ino(), file.len(), file.ctime(), file.ctime_nsec()))
     }
 }
 
-pub struct Owner {
+pub struct Worker {
     path: PathBuf,
     config: Results,
     database: Option<Database>,
     /// Why the database is closed, or why the last write failed.
     fault: Option<StoreError>,
     /// The file as it was when it was refused.
-    refused: Option<Stamp>,
+    refused: Option<FileStamp>,
     next_sweep: Instant,
     next_retry: Instant,
     health: Arc<Mutex<Storage>>,
 }
 
-impl Owner {
+impl Worker {
     pub fn open(path: PathBuf, config: Results, health: Arc<Mutex<Storage>>) -> Self {
-        let mut owner = Self {
+        let mut worker = Self {
             path,
             config,
             database: None,
@@ -67,8 +67,8 @@ impl Owner {
             next_retry: Instant::now(),
             health,
         };
-        owner.reopen();
-        owner
+        worker.reopen();
+        worker
     }
 
     pub fn run(mut self, messages: &Receiver<Message>) {
@@ -157,7 +157,7 @@ impl Owner {
     }
 
     fn reopen(&mut self) {
-        let stamp = Stamp::of(&self.path);
+        let stamp = FileStamp::of(&self.path);
         if stamp.is_some() && stamp == self.refused {
             return;
         }
@@ -183,7 +183,7 @@ impl Owner {
         self.refused = None;
         if fault.as_ref().is_some_and(StoreError::refuses_the_file) {
             self.database = None;
-            self.refused = Stamp::of(&self.path);
+            self.refused = FileStamp::of(&self.path);
         }
         self.fault = fault;
         self.publish();

@@ -17,6 +17,12 @@ const LABEL_BYTES: usize = 512;
 const NOTE_BYTES: usize = 4096;
 const LOG_BYTES: usize = 16_384;
 
+/// An id of 100 random bits, without the letters that are misread when it is said aloud.
+pub fn new_id() -> String {
+    const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
+    (0..20).map(|_| char::from(ALPHABET[rand::random_range(0..ALPHABET.len())])).collect()
+}
+
 /// A result as it arrives. The store applies the privacy setting to every field.
 #[derive(Debug, Clone)]
 pub struct NewResult {
@@ -27,7 +33,7 @@ pub struct NewResult {
     pub details: Details,
 }
 
-pub struct Record {
+pub struct PreparedResult {
     /// The public form, with no address in it.
     pub result: TestResult,
     pub result_json: String,
@@ -37,7 +43,7 @@ pub struct Record {
     pub samples_gzip: Option<Vec<u8>>,
 }
 
-impl Record {
+impl PreparedResult {
     pub fn new(new: NewResult, privacy: AddressPrivacy) -> Result<Self, StoreError> {
         let own = new.address;
         let result = public_form(new.result, own);
