@@ -3,6 +3,7 @@
 use std::fs::{File, OpenOptions};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, Weak};
 use std::time::Duration;
 
 use rusqlite::config::DbConfig;
@@ -10,8 +11,13 @@ use rusqlite::{Connection, OptionalExtension};
 
 use super::StoreError;
 use super::clock::{AgeClock, Now};
+use super::reserve::Reserve;
 use super::schema::{self, LOCK_WAIT, beside};
 use crate::config::results::Results;
+use crate::sync::lock;
+
+/// The write-ahead log may reach a tenth of `max_size`, and this in any case.
+const SMALLEST_LOG_LIMIT: u64 = 1_000_000;
 
 /// `synchronous = FULL` makes a commit outlast a power cut, and `secure_delete` overwrites what
 /// is deleted. The confined daemon has no folder for temporary files.
@@ -33,11 +39,16 @@ pub struct Database {
     pub path: PathBuf,
     pub clock: AgeClock,
     pub count: u64,
+    pub reserve: Reserve,
+    /// The connection with which a running backup keeps the file from changing.
+    pub backup_reader: Weak<Mutex<Option<Connection>>>,
+    log_limit: u64,
 }
 
 impl Database {
     pub fn open(path: &Path, config: &Results) -> Result<Self, StoreError> {
         schema::inspect(path)?;
+        let reserve = Reserve::open(&beside(path, "-reserve"))?;
         let file = OpenOptions::new().read(true).write(true).create(true).truncate(false).mode(0o600).open(path)?;
         let mut connection = Connection::open(path)?;
         // Only `close` moves the log into the file, so that a damaged one stays as it was found.
@@ -56,13 +67,18 @@ impl Database {
             .optional()?
             .unwrap_or((0, now.wall_ms));
         let count: i64 = connection.query_row("SELECT count(*) FROM results", [], |r| r.get(0))?;
-        Ok(Self {
+        let database = Self {
             connection,
             file,
             path: path.to_owned(),
             clock: AgeClock::resume(age_ms, wall_ms, config.retention.0, now),
             count: count.unsigned_abs(),
-        })
+            reserve,
+            backup_reader: Weak::new(),
+            log_limit: (config.max_size.0 / 10).max(SMALLEST_LOG_LIMIT),
+        };
+        database.refill_reserve();
+        Ok(database)
     }
 
     /// Whether the path now leads elsewhere, so that what is written would be lost.
@@ -74,17 +90,61 @@ impl Database {
     }
 
     pub fn bytes_on_disk(&self) -> u64 {
-        let log = beside(&self.path, "-wal").metadata();
-        [self.file.metadata(), log].into_iter().flatten().map(|file| file.len()).sum()
+        self.file.metadata().map_or(0, |file| file.len()) + self.log_bytes()
+    }
+
+    pub fn log_bytes(&self) -> u64 {
+        beside(&self.path, "-wal").metadata().map_or(0, |log| log.len())
+    }
+
+    /// How much the file will grow when the log, with any open transaction, is moved into it.
+    pub fn pending_growth(&self) -> Result<u64, StoreError> {
+        let size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
+        let bytes: i64 = self.connection.prepare_cached(size)?.query_row([], |row| row.get(0))?;
+        Ok(bytes.unsigned_abs().saturating_sub(self.file.metadata()?.len()))
+    }
+
+    /// A disk too full for this shows when the database next has to grow.
+    fn refill_reserve(&self) {
+        let _ = self.reserve.hold(self.pending_growth().unwrap_or(0));
+    }
+
+    /// Runs `work`, and on a full disk once more with an empty log and the reserve set free.
+    pub fn with_room<T>(&self, work: impl Fn() -> Result<T, StoreError>) -> Result<T, StoreError> {
+        match work() {
+            Err(StoreError::Full) => {}
+            outcome => return outcome,
+        }
+        self.reserve.release()?;
+        let outcome = self.empty_log().and_then(|emptied| if emptied { work() } else { Err(StoreError::Full) });
+        let _ = self.empty_log();
+        self.refill_reserve();
+        outcome
     }
 
     /// Moves the whole log into the file and empties it. False if a reader is in the way.
     pub fn checkpoint(&self) -> Result<bool, StoreError> {
+        self.with_room(|| self.empty_log())
+    }
+
+    fn empty_log(&self) -> Result<bool, StoreError> {
         // Waiting for a backup to end would hold up the results behind this call.
         self.connection.busy_timeout(Duration::ZERO)?;
         let blocked = self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0));
         self.connection.busy_timeout(LOCK_WAIT)?;
         Ok(!blocked?)
+    }
+
+    /// The log grows for as long as any reader stays open. At its limit a backup is aborted, and
+    /// another program's reader stops all writing.
+    pub fn limit_log(&self) -> Result<(), StoreError> {
+        if self.log_bytes() <= self.log_limit || self.checkpoint()? {
+            return Ok(());
+        }
+        if self.backup_reader.upgrade().is_some_and(|reader| lock(&reader).take().is_some()) {
+            tracing::warn!(log_bytes = self.log_bytes(), "aborted a backup, as the write-ahead log reached its limit");
+        }
+        if self.checkpoint()? { Ok(()) } else { Err(StoreError::Locked) }
     }
 
     /// Leaves one file that holds everything.

@@ -11,6 +11,7 @@ mod privacy;
 mod provider;
 mod queue;
 mod read;
+mod reserve;
 mod scan;
 mod schema;
 #[cfg(test)]

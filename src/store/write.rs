@@ -19,11 +19,18 @@ pub struct PreparedImport {
     pub record: PreparedResult,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    /// Fails unless the reserve covers what the database grows by.
+    Add,
+    Delete,
+    /// Is rolled back.
+    DryRun,
+}
+
 impl Database {
     pub fn insert(&mut self, record: &PreparedResult, now: Now) -> Result<(), StoreError> {
-        let (transaction, age_ms) = self.begin(now)?;
-        insert(&transaction, record, age_ms)?;
-        transaction.commit()?;
+        self.write(now, Mode::Add, |connection, age_ms| insert(connection, record, age_ms))?;
         self.count += 1;
         Ok(())
     }
@@ -34,11 +41,10 @@ impl Database {
         dry_run: bool,
         now: Now,
     ) -> Result<Vec<ImportOutcome>, StoreError> {
-        let (transaction, age_ms) = self.begin(now)?;
-        let outcomes =
-            rows.iter().map(|row| import(&transaction, row, age_ms)).collect::<rusqlite::Result<Vec<_>>>()?;
+        let mode = if dry_run { Mode::DryRun } else { Mode::Add };
+        let outcomes: Vec<_> = self
+            .write(now, mode, |connection, age_ms| rows.iter().map(|row| import(connection, row, age_ms)).collect())?;
         if !dry_run {
-            transaction.commit()?;
             let added = outcomes.iter().filter(|&&o| o != ImportOutcome::AlreadyThere);
             self.count += added.count() as u64;
         }
@@ -46,15 +52,13 @@ impl Database {
     }
 
     pub fn delete(&mut self, rows: &[i64], now: Now) -> Result<u64, StoreError> {
-        let (transaction, _) = self.begin(now)?;
-        let mut deleted = 0;
-        for seq in rows {
-            let mut delete = transaction.prepare_cached("DELETE FROM results WHERE seq = ?")?;
-            deleted += delete.execute([seq])? as u64;
+        match self.write(now, Mode::Delete, |connection, _| rows.iter().map(|&seq| delete(connection, seq)).sum()) {
+            // Overwriting them all takes more log than the disk has room for.
+            Err(StoreError::Full) if rows.len() > 1 => {
+                rows.chunks(rows.len().div_ceil(4)).map(|part| self.delete(part, now)).sum()
+            }
+            deleted => deleted.inspect(|&deleted| self.count = self.count.saturating_sub(deleted)),
         }
-        transaction.commit()?;
-        self.count = self.count.saturating_sub(deleted);
-        Ok(deleted)
     }
 
     /// Deletes one batch of the results that are too old by both clocks, and says how many.
@@ -83,25 +87,43 @@ impl Database {
 
     /// Writes about as much as a large result, and takes it out again.
     pub fn probe(&mut self, now: Now) -> Result<(), StoreError> {
-        // On a full disk, emptying the log may be what makes room.
-        let _ = self.checkpoint();
-        for change in ["zeroblob(65536)", "NULL"] {
-            let (transaction, _) = self.begin(now)?;
-            transaction.execute(&format!("UPDATE clock SET probe = {change}"), [])?;
-            transaction.commit()?;
+        for change in ["UPDATE clock SET probe = zeroblob(65536)", "UPDATE clock SET probe = NULL"] {
+            self.write(now, Mode::Add, |connection, _| connection.execute(change, []))?;
         }
         Ok(())
     }
 
-    /// Each write also saves the clock, so that no stored row is ever ahead of it.
-    fn begin(&mut self, now: Now) -> rusqlite::Result<(Transaction<'_>, i64)> {
+    /// One transaction. `change` is given the database's age, and may be run twice.
+    fn write<T>(
+        &mut self,
+        now: Now,
+        mode: Mode,
+        change: impl Fn(&Connection, i64) -> rusqlite::Result<T>,
+    ) -> Result<T, StoreError> {
+        self.limit_log()?;
         let age_ms = self.clock.read(now);
-        let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        transaction
-            .prepare_cached("REPLACE INTO clock (id, age_ms, wall_ms) VALUES (1, ?, ?)")?
-            .execute([age_ms, now.wall_ms])?;
-        Ok((transaction, age_ms))
+        self.with_room(|| {
+            let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
+            let growth_before = self.pending_growth()?;
+            // Each write also saves the clock, so that no stored row is ever ahead of it.
+            transaction
+                .prepare_cached("REPLACE INTO clock (id, age_ms, wall_ms) VALUES (1, ?, ?)")?
+                .execute([age_ms, now.wall_ms])?;
+            let outcome = change(&transaction, age_ms)?;
+            let growth = self.pending_growth()?;
+            if mode == Mode::Add && growth > growth_before {
+                self.reserve.hold(growth)?;
+            }
+            if mode != Mode::DryRun {
+                transaction.commit()?;
+            }
+            Ok(outcome)
+        })
     }
+}
+
+fn delete(connection: &Connection, seq: i64) -> rusqlite::Result<u64> {
+    Ok(connection.prepare_cached("DELETE FROM results WHERE seq = ?")?.execute([seq])? as u64)
 }
 
 fn insert(connection: &Connection, record: &PreparedResult, age_ms: i64) -> rusqlite::Result<i64> {

@@ -1,8 +1,10 @@
 //! What was acknowledged is never lost, tests never stop, and storing recovers by itself.
 
 use std::fs;
+use std::io::{Read, Write};
 use std::net::Ipv4Addr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rusqlite::Connection;
@@ -70,12 +72,100 @@ fn a_database_that_is_locked_at_the_start_is_opened_later() {
     assert_eq!(exported(&daemon, &[]).len(), 3);
 }
 
-/// Stores results until one is refused.
-fn fill(daemon: &Daemon) -> Vec<String> {
+/// Stores so many results, or until one is refused.
+fn store(daemon: &Daemon, most: usize) -> Vec<String> {
     let extra = "x".repeat(4000);
-    let ids: Vec<_> = (0..2000).map_while(|_| try_report(&daemon.url(""), &[], &[("extra", &extra)])).collect();
+    (0..most).map_while(|_| try_report(&daemon.url(""), &[], &[("extra", &extra)])).collect()
+}
+
+fn fill(daemon: &Daemon) -> Vec<String> {
+    let ids = store(daemon, 2000);
     assert!(storage_problem(daemon).contains("full"));
     ids
+}
+
+/// A daemon with 3 MiB of disk, and the path of a file to fill it with.
+fn on_a_small_disk() -> (Daemon, PathBuf) {
+    // The small disk exists only in the daemon's own mount namespace, and goes with it.
+    let script = r#"state="${2%/*}/state" && mkdir -p "$state" &&
+        mount -t tmpfs -o size=3m,mode=700,uid="$(id -u nobody)" tmpfs "$state" && exec "$0" "$@""#;
+    let daemon = Daemon::start_with(&["unshare", "--mount", "sh", "-c", script], Ipv4Addr::LOCALHOST.into(), "");
+    let ballast = PathBuf::from(format!("/proc/{}/root{}/ballast", daemon.pid(), daemon.state_dir().display()));
+    (daemon, ballast)
+}
+
+fn fill_disk(ballast: &Path) {
+    let mut file = fs::File::options().append(true).create(true).open(ballast).unwrap();
+    file.write_all(&vec![1; 4 << 20]).expect_err("the disk is smaller than that");
+}
+
+fn results_in_backup(daemon: &Daemon, backup: &[u8]) -> usize {
+    let path = daemon.folder().join("backup.db");
+    fs::write(&path, backup).unwrap();
+    let copy = Connection::open(path).unwrap();
+    assert_eq!(copy.query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0)).unwrap(), "ok");
+    copy.query_row("SELECT count(*) FROM results", [], |row| row.get::<_, u32>(0)).unwrap() as usize
+}
+
+#[test]
+fn backup_and_delete_work_on_a_full_disk() {
+    if !require(&["root", "unshare", "mount"]) {
+        return;
+    }
+    // Filled by the database itself, and by someone else who takes every byte that comes free.
+    for by_others in [false, true] {
+        let (daemon, ballast) = on_a_small_disk();
+        let keep_full = || by_others.then(|| fill_disk(&ballast));
+        let mut ids = store(&daemon, 30);
+        keep_full();
+        ids.extend(fill(&daemon));
+        keep_full();
+        let backup = daemon.ctl(&["results", "backup", "-"]);
+        assert!(backup.status.success(), "{}", String::from_utf8_lossy(&backup.stderr));
+        assert_eq!(results_in_backup(&daemon, &backup.stdout), ids.len());
+        keep_full();
+        assert_eq!(results(&daemon, &["delete", &ids[0]]), "Deleted 1 result.\n");
+        keep_full();
+        assert_eq!(results(&daemon, &["delete", "--all", "--yes"]), format!("Deleted {} results.\n", ids.len() - 1));
+        await_recovery(&daemon);
+        report(&daemon);
+    }
+}
+
+fn assert_log_is_bounded(daemon: &Daemon) {
+    let bytes = fs::metadata(database(daemon).with_extension("db-wal")).unwrap().len();
+    assert!(bytes < 1_100_000, "{bytes} bytes of log");
+}
+
+#[test]
+fn a_stalled_backup_is_aborted_before_the_log_outgrows_its_limit() {
+    let mut daemon = with_fixture("", &copies(2000));
+    daemon.configure(&format!("{FOREVER}max_size = '10 MB'"));
+    daemon.restart();
+    let mut command = daemon.ctl_command();
+    let mut backup =
+        command.args(["results", "backup", "-"]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    backup.stdout.as_mut().unwrap().read_exact(&mut [0; 100]).unwrap();
+
+    assert_eq!(store(&daemon, 80).len(), 80);
+    assert_log_is_bounded(&daemon);
+    let output = backup.wait_with_output().unwrap();
+    assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("too slowly"));
+    assert!(daemon.log().contains("aborted a backup"));
+    assert_eq!(results_in_backup(&daemon, &daemon.ctl(&["results", "backup", "-"]).stdout), 2083);
+}
+
+#[test]
+fn another_program_s_reader_stops_storing_before_the_log_outgrows_its_limit() {
+    let daemon = Daemon::start("[results]\nmax_size = '5 MB'");
+    let other = Connection::open(database(&daemon)).unwrap();
+    other.execute_batch("BEGIN").unwrap();
+    other.query_row("SELECT count(*) FROM results", [], |_| Ok(())).unwrap();
+    assert!((5..80).contains(&store(&daemon, 80).len()));
+    assert!(storage_problem(&daemon).contains("locked"));
+    assert_log_is_bounded(&daemon);
+    drop(other);
+    await_recovery(&daemon);
 }
 
 #[test]
@@ -83,13 +173,9 @@ fn a_full_disk_stops_no_test_and_loses_nothing() {
     if !require(&["root", "unshare", "mount"]) {
         return;
     }
-    // The small disk exists only in the daemon's own mount namespace, and goes with it.
-    let script = r#"state="${2%/*}/state" && mkdir -p "$state" &&
-        mount -t tmpfs -o size=2m,mode=700,uid="$(id -u nobody)" tmpfs "$state" && exec "$0" "$@""#;
-    let daemon = Daemon::start_with(&["unshare", "--mount", "sh", "-c", script], Ipv4Addr::LOCALHOST.into(), "");
-    let ballast = PathBuf::from(format!("/proc/{}/root{}/ballast", daemon.pid(), daemon.state_dir().display()));
+    let (daemon, ballast) = on_a_small_disk();
     let mut ids = vec![report(&daemon)];
-    fs::write(&ballast, vec![1; 3 << 20]).expect_err("the disk is smaller than that");
+    fill_disk(&ballast);
     ids.extend(fill(&daemon));
 
     let result = run_test(&daemon, "full");

@@ -10,8 +10,10 @@ use axum::body::Body;
 use http::Method;
 use http_body_util::BodyExt;
 
-use super::lines::BROKEN_OFF;
 use crate::ctl::Control;
+
+const BROKEN_OFF: &str = "speedd aborted the backup, so it is incomplete. It does so if the backup is read \
+    too slowly while new results arrive; see its log";
 
 pub async fn run(path: &Path, daemon: &Control) -> anyhow::Result<()> {
     if path == Path::new("-") {

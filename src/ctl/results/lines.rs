@@ -8,7 +8,7 @@ use hyper::body::Incoming;
 use crate::api::ResultFilter;
 use crate::ctl::Control;
 
-pub const BROKEN_OFF: &str = "speedd broke off, so the output is incomplete; see `speedctl status`";
+const BROKEN_OFF: &str = "speedd broke off, so the output is incomplete; see `speedctl status`";
 
 pub async fn post(daemon: &Control, path: &str, filter: &ResultFilter) -> anyhow::Result<Response<Incoming>> {
     daemon.request(Method::POST, path, serde_json::to_vec(filter)?.into()).await
