@@ -17,8 +17,28 @@ pub const LARGEST_FIGURE: f64 = 1e6;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct ImportBatch {
-    pub dry_run: bool,
+    #[serde(flatten)]
+    pub mode: ImportMode,
     pub rows: Vec<ImportRow>,
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct ImportMode {
+    pub dry_run: bool,
+    #[serde(default)]
+    pub deleted: DeletedRows,
+}
+
+/// What to do with rows that were imported before and then deleted.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DeletedRows {
+    /// Leave them out, and answer `already_there`: the first speedctl knows no other word for it.
+    #[default]
+    Skip,
+    /// Leave them out, and answer `deleted`.
+    Report,
+    Restore,
 }
 
 /// One result from a LibreSpeed table.
@@ -46,4 +66,6 @@ pub enum ImportOutcome {
     AlreadyThere,
     /// Added, but its old id already leads to another result.
     LinkTaken,
+    /// An earlier import brought it, and it was deleted or has expired since.
+    Deleted,
 }

@@ -13,7 +13,7 @@ use super::trend::TrendBuilder;
 use super::worker::Access;
 use super::write::{BATCH, PreparedImport};
 use super::{NewResult, Store, StoreError, Trend};
-use crate::api::{ImportOutcome, ResultFilter, ResultSummary, StoredResult};
+use crate::api::{ImportMode, ImportOutcome, ResultFilter, ResultSummary, StoredResult};
 
 /// A whole result with its samples is far larger than a line of a list.
 const DOCUMENTS_PER_TURN: usize = 32;
@@ -90,7 +90,7 @@ impl Store {
     }
 
     /// Stores the rows that no earlier import brought, and says what became of each.
-    pub async fn import(&self, rows: Vec<Import>, dry_run: bool) -> Result<Vec<ImportOutcome>, StoreError> {
+    pub async fn import(&self, rows: Vec<Import>, mode: ImportMode) -> Result<Vec<ImportOutcome>, StoreError> {
         if !self.enabled() {
             return Err(StoreError::Off);
         }
@@ -104,7 +104,7 @@ impl Store {
                 // Pings share this thread.
                 tokio::task::consume_budget().await;
             }
-            let import = move |database: &mut Database| database.import(&batch, dry_run, Now::read());
+            let import = move |database: &mut Database| database.import(&batch, mode, Now::read());
             outcomes.extend(self.queue().run(JobKind::Bulk, Access::Write, import).await?);
         }
         Ok(outcomes)

@@ -42,6 +42,7 @@ pub struct Database {
     pub reserve: Reserve,
     /// The connection with which a running backup keeps the file from changing.
     pub backup_reader: Weak<Mutex<Option<Connection>>>,
+    pub max_pages: u64,
     log_limit: u64,
 }
 
@@ -58,8 +59,6 @@ impl Database {
         schema::migrate(&mut connection)?;
 
         let page_size: u32 = connection.pragma_query_value(None, "page_size", |row| row.get(0))?;
-        let pages = (config.max_size.0 / u64::from(page_size)).min(u64::from(u32::MAX - 1));
-        connection.execute_batch(&format!("PRAGMA max_page_count = {pages}"))?;
 
         let now = Now::read();
         let (age_ms, wall_ms) = connection
@@ -75,10 +74,16 @@ impl Database {
             count: count.unsigned_abs(),
             reserve,
             backup_reader: Weak::new(),
+            max_pages: config.max_size.0 / u64::from(page_size),
             log_limit: (config.max_size.0 / 10).max(SMALLEST_LOG_LIMIT),
         };
+        database.limit_pages(database.max_pages)?;
         database.refill_reserve();
         Ok(database)
+    }
+
+    pub fn limit_pages(&self, pages: u64) -> rusqlite::Result<()> {
+        self.connection.execute_batch(&format!("PRAGMA max_page_count = {}", pages.min(u64::from(u32::MAX - 1))))
     }
 
     /// Whether the path now leads elsewhere, so that what is written would be lost.

@@ -12,7 +12,9 @@ use super::prepared::PreparedResult;
 use super::queue::JobKind;
 use super::worker::Access;
 use super::*;
-use crate::api::{Details, Finding, FindingCode, ImportOutcome, ReportedFigures, ResultFilter, Source, TestResult};
+use crate::api::{
+    Details, Finding, FindingCode, ImportMode, ImportOutcome, ReportedFigures, ResultFilter, Source, TestResult,
+};
 use crate::config::results::{AddressPrivacy, Results};
 
 const YEAR_MS: i64 = 365 * DAY_MS;
@@ -65,6 +67,20 @@ fn results_expire_when_their_time_is_up_and_not_before() {
 }
 
 #[test]
+fn an_import_does_not_bring_back_what_has_expired() {
+    let mut host = Host::new();
+    let record = PreparedResult::new(new_result(1000), AddressPrivacy::Truncated).unwrap();
+    let rows = [write::PreparedImport { key: "a".into(), old_ids: Vec::new(), record }];
+    let mode = ImportMode { dry_run: false, deleted: crate::api::DeletedRows::Report };
+    assert_eq!(host.database.import(&rows, mode, host.now), Ok(vec![ImportOutcome::Added]));
+    assert_eq!(host.run(91), 0);
+    assert_eq!(host.database.import(&rows, mode, host.now), Ok(vec![ImportOutcome::Deleted]));
+    // Stored hashes must mean the same to every release. This is how SHA-256 of "a" begins.
+    let hash = host.database.connection.query_row("SELECT * FROM deleted_imports", [], |row| row.get(0));
+    assert_eq!(hash, Ok(0xca97_8112_ca1b_bdca_u64 as i64));
+}
+
+#[test]
 fn a_clock_that_jumps_ahead_deletes_nothing_that_is_young() {
     let mut host = Host::new();
     host.store();
@@ -100,7 +116,8 @@ fn open() -> (Store, TempDir) {
 async fn an_import_can_be_run_twice_and_never_steals_a_link() {
     let (store, _folder) = open();
     let row = |key: &str, old_id: &str| Import { key: key.into(), old_ids: vec![old_id.into()], new: new_result(1000) };
-    let import = async |rows, dry_run| store.import(rows, dry_run).await.unwrap();
+    let import =
+        async |rows, dry_run| store.import(rows, ImportMode { dry_run, ..ImportMode::default() }).await.unwrap();
     let id_of = async |id| store.find(id).await.unwrap().map(|result| result.id);
 
     assert_eq!(import(vec![row("a", "1")], true).await, [ImportOutcome::Added]);
@@ -119,7 +136,10 @@ async fn an_import_can_be_run_twice_and_never_steals_a_link() {
     assert_eq!(store.health().results, Some(2));
 
     assert!(store.delete(&first).await.unwrap());
-    assert_eq!(id_of("051vm2g").await, None);
+    // The first speedctl names no mode for deleted rows, and cannot read the outcome `Deleted`.
+    let first_mode = serde_json::from_str(r#"{"dry_run": false}"#).unwrap();
+    assert_eq!(store.import(vec![row("a", "051vm2g")], first_mode).await.unwrap(), [ImportOutcome::AlreadyThere]);
+    assert_eq!((id_of("051vm2g").await, store.health().results), (None, Some(1)));
 }
 
 #[tokio::test]
@@ -138,7 +158,7 @@ async fn every_filter_lists_what_a_plain_search_would() {
         new.address = Some([10, 0, random.u8(..3), 9].into());
         rows.push(Import { key: key.to_string(), old_ids: Vec::new(), new });
     }
-    store.import(rows.clone(), false).await.unwrap();
+    store.import(rows.clone(), ImportMode::default()).await.unwrap();
     rows.sort_by_key(|row| row.new.result.time);
     rows.reverse();
 

@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
+use ring::digest::{SHA256, digest};
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, params};
 
 use super::StoreError;
 use super::clock::{DAY_MS, Now, millis};
 use super::database::Database;
 use super::prepared::PreparedResult;
-use crate::api::{ImportOutcome, Latency, Throughput};
+use crate::api::{DeletedRows, ImportMode, ImportOutcome, Latency, Throughput};
 
 /// Rows changed in one turn of the database's thread, which a test's result may wait behind.
 pub const BATCH: usize = 250;
@@ -38,21 +39,27 @@ impl Database {
     pub fn import(
         &mut self,
         rows: &[PreparedImport],
-        dry_run: bool,
+        mode: ImportMode,
         now: Now,
     ) -> Result<Vec<ImportOutcome>, StoreError> {
-        let mode = if dry_run { Mode::DryRun } else { Mode::Add };
-        let outcomes: Vec<_> = self
-            .write(now, mode, |connection, age_ms| rows.iter().map(|row| import(connection, row, age_ms)).collect())?;
-        if !dry_run {
-            let added = outcomes.iter().filter(|&&o| o != ImportOutcome::AlreadyThere);
+        let import_all = |connection: &Connection, age_ms| -> rusqlite::Result<Vec<_>> {
+            rows.iter().map(|row| import(connection, row, mode.deleted, age_ms)).collect()
+        };
+        let outcomes = self.write(now, if mode.dry_run { Mode::DryRun } else { Mode::Add }, import_all)?;
+        if !mode.dry_run {
+            let added = outcomes.iter().filter(|o| matches!(o, ImportOutcome::Added | ImportOutcome::LinkTaken));
             self.count += added.count() as u64;
         }
         Ok(outcomes)
     }
 
     pub fn delete(&mut self, rows: &[i64], now: Now) -> Result<u64, StoreError> {
-        match self.write(now, Mode::Delete, |connection, _| rows.iter().map(|&seq| delete(connection, seq)).sum()) {
+        // The note that an imported row was deleted may need a page, even at `max_size`.
+        self.limit_pages(u64::MAX)?;
+        let deleted =
+            self.write(now, Mode::Delete, |connection, _| rows.iter().map(|&seq| delete(connection, seq)).sum());
+        self.limit_pages(self.max_pages)?;
+        match deleted {
             // Overwriting them all takes more log than the disk has room for.
             Err(StoreError::Full) if rows.len() > 1 => {
                 rows.chunks(rows.len().div_ceil(4)).map(|part| self.delete(part, now)).sum()
@@ -123,7 +130,15 @@ impl Database {
 }
 
 fn delete(connection: &Connection, seq: i64) -> rusqlite::Result<u64> {
+    let mut imported = connection.prepare_cached("SELECT key FROM imports WHERE seq = ?")?;
+    if let Some(key) = imported.query_row([seq], |row| row.get::<_, String>(0)).optional()? {
+        connection.prepare_cached("REPLACE INTO deleted_imports VALUES (?)")?.execute([key_hash(&key)])?;
+    }
     Ok(connection.prepare_cached("DELETE FROM results WHERE seq = ?")?.execute([seq])? as u64)
+}
+
+fn key_hash(key: &str) -> i64 {
+    i64::from_be_bytes(*digest(&SHA256, key.as_bytes()).as_ref().first_chunk().expect("it has 32 bytes"))
 }
 
 fn insert(connection: &Connection, record: &PreparedResult, age_ms: i64) -> rusqlite::Result<i64> {
@@ -177,7 +192,12 @@ fn insert(connection: &Connection, record: &PreparedResult, age_ms: i64) -> rusq
     Ok(seq)
 }
 
-fn import(connection: &Connection, row: &PreparedImport, age_ms: i64) -> rusqlite::Result<ImportOutcome> {
+fn import(
+    connection: &Connection,
+    row: &PreparedImport,
+    deleted: DeletedRows,
+    age_ms: i64,
+) -> rusqlite::Result<ImportOutcome> {
     let known: Option<i64> = connection
         .prepare_cached("SELECT seq FROM imports WHERE key = ?")?
         .query_row([&row.key], |row| row.get(0))
@@ -188,6 +208,12 @@ fn import(connection: &Connection, row: &PreparedImport, age_ms: i64) -> rusqlit
             seq
         }
         None => {
+            let mut was_deleted = connection.prepare_cached("SELECT 1 FROM deleted_imports WHERE key_hash = ?")?;
+            match (was_deleted.exists([key_hash(&row.key)])?, deleted) {
+                (true, DeletedRows::Skip) => return Ok(ImportOutcome::AlreadyThere),
+                (true, DeletedRows::Report) => return Ok(ImportOutcome::Deleted),
+                (false, _) | (_, DeletedRows::Restore) => {}
+            }
             let seq = insert(connection, &row.record, age_ms)?;
             connection
                 .prepare_cached("INSERT INTO imports (seq, key) VALUES (?, ?)")?

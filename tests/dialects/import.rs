@@ -67,6 +67,20 @@ fn php_s_database_comes_over_once_and_its_links_work() {
 }
 
 #[test]
+fn deleted_results_and_their_links_come_back_only_on_request() {
+    let (mut daemon, old) = (Daemon::start(""), database(PHP));
+    says(import(&daemon, &old, &[]), "Imported 3");
+    assert!(daemon.ctl(&["results", "delete", "1"]).status.success());
+    daemon.restart();
+    says(import(&daemon, export("postgresql.csv"), &[]), "Imported 0 results; 2 already there, 0 skipped.\nLeft out 1");
+    says(import(&daemon, &old, &["--dry-run", "--restore-deleted"]), "Would import 1 result;");
+    assert_eq!(get(&daemon, "/r/1").status, 404);
+    says(import(&daemon, &old, &["--restore-deleted"]), "Imported 1 result;");
+    assert_eq!(old_link(&daemon, "1")["download"], "93.5");
+    says(import(&daemon, &old, &[]), "3 already there");
+}
+
+#[test]
 fn a_forgotten_salt_can_be_given_later_and_hides_the_row_numbers() {
     let daemon = Daemon::start("");
     let csv = export("postgresql.csv");

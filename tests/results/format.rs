@@ -33,6 +33,16 @@ fn a_version_1_database_still_gives_all_that_it_held() {
 }
 
 #[test]
+fn what_version_1_imported_stays_deleted() {
+    let daemon = with_fixture("", "UPDATE imports SET key = 'librespeed:17:1.00:2.00:3.00:4.00'");
+    let export = daemon.folder().join("export.csv");
+    fs::write(&export, "id,timestamp,dl,ul,ping,jitter\n17,2024-01-01 10:00:00,1,2,3,4\n").unwrap();
+    results(&daemon, &["delete", "17"]);
+    assert!(daemon.ctl(&["import", export.to_str().unwrap()]).stdout.starts_with(b"Imported 0 results"));
+    assert_eq!(public(&daemon, "17").status, 404);
+}
+
+#[test]
 fn a_new_database_has_the_schema_that_an_old_one_is_brought_to() {
     let schema = |mut daemon: speedd_lab::Daemon| -> String {
         daemon.stop();

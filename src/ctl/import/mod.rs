@@ -10,6 +10,7 @@ use anyhow::Context;
 use jiff::tz::TimeZone;
 
 use super::Control;
+use crate::api::{DeletedRows, ImportMode};
 use crate::import::{DateOrder, ImportFile, Options, RowParser, Salt, zone_from_argument};
 
 #[derive(clap::Args)]
@@ -20,6 +21,9 @@ pub struct Args {
     /// Show what would be imported, and store nothing
     #[arg(long)]
     dry_run: bool,
+    /// Also import results that an earlier import brought and that were deleted or have expired since
+    #[arg(long)]
+    restore_deleted: bool,
     /// For links with obfuscated ids: the file results/idObfuscation_salt.php, or the 0x... value in it
     #[arg(long, value_name = "FILE|HEX", value_parser = Salt::from_argument)]
     salt: Option<Salt>,
@@ -45,7 +49,8 @@ pub async fn run(args: Args, daemon: &Control) -> anyhow::Result<ExitCode> {
         ImportFile::Table(table) => {
             let options = Options { salt: args.salt, time_zone: args.time_zone, date_order: args.date_order };
             let parser = RowParser::survey(table, options).context(failed)?;
-            send::import(parser, args.dry_run, daemon).await
+            let deleted = if args.restore_deleted { DeletedRows::Restore } else { DeletedRows::Report };
+            send::import(parser, ImportMode { dry_run: args.dry_run, deleted }, daemon).await
         }
     }
 }

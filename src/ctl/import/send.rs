@@ -8,7 +8,7 @@ use http::Method;
 use indicatif::{ProgressBar, ProgressStyle};
 use tokio::sync::mpsc;
 
-use crate::api::{IMPORT_BATCH_BYTES, IMPORT_PATH, ImportBatch, ImportOutcome, ImportRow};
+use crate::api::{IMPORT_BATCH_BYTES, IMPORT_PATH, ImportBatch, ImportMode, ImportOutcome, ImportRow};
 use crate::ctl::{Control, control};
 use crate::import::RowParser;
 
@@ -24,12 +24,13 @@ type Batch = Vec<(String, Result<ImportRow, String>)>;
 struct Tally {
     added: u64,
     already_there: u64,
+    deleted: u64,
     skipped: u64,
 }
 
-pub async fn import(parser: RowParser, dry_run: bool, daemon: &Control) -> anyhow::Result<ExitCode> {
+pub async fn import(parser: RowParser, mode: ImportMode, daemon: &Control) -> anyhow::Result<ExitCode> {
     // An empty batch finds out whether the daemon runs and stores, before any row is reported.
-    send(daemon, Vec::new(), dry_run).await?;
+    send(daemon, Vec::new(), mode).await?;
 
     let notes = parser.notes.clone();
     let progress = ProgressBar::new(parser.rows)
@@ -39,7 +40,7 @@ pub async fn import(parser: RowParser, dry_run: bool, daemon: &Control) -> anyho
     let mut tally = Tally::default();
     while let Some(batch) = batches.recv().await {
         let rows = batch.iter().filter_map(|(_, row)| row.clone().ok());
-        let outcomes = send(daemon, rows.collect(), dry_run).await.with_context(|| {
+        let outcomes = send(daemon, rows.collect(), mode).await.with_context(|| {
             let done = progress.position();
             format!("stopped after {done} rows; run the same command again to go on")
         })?;
@@ -49,15 +50,21 @@ pub async fn import(parser: RowParser, dry_run: bool, daemon: &Control) -> anyho
     progress.finish_and_clear();
     reader.await??;
 
-    let Tally { added, already_there, skipped } = tally;
-    let verb = if dry_run { "Would import" } else { "Imported" };
+    let Tally { added, already_there, deleted, skipped } = tally;
+    let verb = if mode.dry_run { "Would import" } else { "Imported" };
     let noun = if added == 1 { "result" } else { "results" };
     let mut out = std::io::stdout();
     writeln!(out, "{verb} {added} {noun}; {already_there} already there, {skipped} skipped.")?;
+    if deleted > 0 {
+        writeln!(
+            out,
+            "Left out {deleted} that had been deleted or had expired; --restore-deleted imports them again."
+        )?;
+    }
     for note in notes {
         writeln!(out, "{note}")?;
     }
-    let all_skipped = skipped > 0 && added + already_there == 0;
+    let all_skipped = skipped > 0 && added + already_there + deleted == 0;
     Ok(ExitCode::from(u8::from(all_skipped)))
 }
 
@@ -74,6 +81,7 @@ impl Tally {
             match outcomes.next().context("speedd's reply is too short")? {
                 ImportOutcome::Added => self.added += 1,
                 ImportOutcome::AlreadyThere => self.already_there += 1,
+                ImportOutcome::Deleted => self.deleted += 1,
                 ImportOutcome::LinkTaken => {
                     self.added += 1;
                     writeln!(out, "No old link for {place}: another result has that id")?;
@@ -105,7 +113,7 @@ fn text_length(row: &ImportRow) -> usize {
     texts.into_iter().flatten().map(String::len).sum()
 }
 
-async fn send(daemon: &Control, rows: Vec<ImportRow>, dry_run: bool) -> anyhow::Result<Vec<ImportOutcome>> {
-    let body = serde_json::to_vec(&ImportBatch { dry_run, rows })?;
+async fn send(daemon: &Control, rows: Vec<ImportRow>, mode: ImportMode) -> anyhow::Result<Vec<ImportOutcome>> {
+    let body = serde_json::to_vec(&ImportBatch { mode, rows })?;
     control::json(daemon.request(Method::POST, IMPORT_PATH, body.into()).await?).await
 }

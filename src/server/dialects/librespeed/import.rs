@@ -24,13 +24,13 @@ async fn import(State(app): State<Arc<App>>, body: Bytes) -> Result<Json<Vec<Imp
     // A batch takes long enough to read that tests would see it in their pings.
     let read = tokio::task::spawn_blocking(move || {
         let batch: ImportBatch = serde_json::from_slice(&body)?;
-        anyhow::Ok((batch.rows.into_iter().map(to_store).collect(), batch.dry_run))
+        anyhow::Ok((batch.rows.into_iter().map(to_store).collect(), batch.mode))
     });
-    let (rows, dry_run) = read
+    let (rows, mode) = read
         .await
         .unwrap_or_else(|error| Err(error.into()))
         .map_err(|error| ApiError::bad_request(error.to_string()))?;
-    Ok(Json(app.store.import(rows, dry_run).await?))
+    Ok(Json(app.store.import(rows, mode).await?))
 }
 
 fn to_store(row: ImportRow) -> Import {
