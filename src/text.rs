@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
+
 /// Text that cannot move a terminal's cursor, start a log line or reverse what follows it.
 pub fn printable(text: &str) -> String {
     let reorders = |c| matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
@@ -61,13 +64,16 @@ pub fn bytes(count: u64) -> String {
     format!("{value:.decimals$} {unit}")
 }
 
-/// A file as editors save it: by its byte-order mark, else UTF-8, else Windows-1252.
+/// The likeliest encoding, as Firefox judges it.
+pub fn guess_encoding(saved: &[u8]) -> &'static Encoding {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(saved, true);
+    detector.guess(None, Utf8Detection::Allow)
+}
+
+/// A file as editors save it. A byte-order mark overrides the guess.
 pub fn decode(saved: &[u8]) -> String {
-    let fallback = match std::str::from_utf8(saved) {
-        Ok(_) => encoding_rs::UTF_8,
-        Err(_) => encoding_rs::WINDOWS_1252,
-    };
-    fallback.decode(saved).0.into_owned()
+    guess_encoding(saved).decode(saved).0.into_owned()
 }
 
 #[cfg(test)]
@@ -105,8 +111,18 @@ mod tests {
 
     #[test]
     fn saved_forms_decode_alike() {
-        for saved in [&b"\xc3\xa9"[..], b"\xef\xbb\xbf\xc3\xa9", b"\xff\xfe\xe9\x00", b"\xe9"] {
-            assert_eq!(decode(saved), "é");
+        for saved in [&b"caf\xc3\xa9"[..], b"\xef\xbb\xbfcaf\xc3\xa9", b"\xff\xfec\0a\0f\0\xe9\0", b"caf\xe9"] {
+            assert_eq!(decode(saved), "café");
+        }
+        for (label, title) in [
+            ("windows-1251", "Проверка скорости"),
+            ("windows-1252", "Test de débit – Réseau à Genève"),
+            ("windows-1252", "Müller Netz"),
+            ("windows-1252", "Telefónica España"),
+            ("shift_jis", "スピードテスト"),
+        ] {
+            let text = format!("[page]\ntitle = \"{title}\"\n");
+            assert_eq!(decode(&Encoding::for_label(label.as_bytes()).unwrap().encode(&text).0), text);
         }
     }
 }

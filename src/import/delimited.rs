@@ -5,10 +5,11 @@ use std::io::{self, BufRead, BufReader, Cursor};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
+use encoding_rs::{Encoding, UTF_8};
 
 use super::columns::Layout;
 use super::escaped;
-use super::row::{Row, SplitLine, Visit, decode_cell};
+use super::row::{Row, SplitLine, Visit};
 use crate::text;
 
 /// How far down the header or the first row may be, below titles and empty lines.
@@ -67,7 +68,7 @@ impl Syntax {
             let lines = breaks.count() as u64 + 1;
             Some(Ok(SplitLine {
                 first_line: reader.position().line().saturating_sub(lines).max(earliest),
-                values: record.iter().map(decode_cell).collect(),
+                values: record.iter().map(Vec::from).collect(),
             }))
         }))
     }
@@ -80,10 +81,11 @@ impl Delimited {
             let syntax = Syntax::guess(head_text, separator);
             let records = syntax.records(head_text.as_bytes()).flatten();
             for (index, record) in records.take(PREAMBLE_RECORDS).enumerate() {
-                let (layout, preamble) = match Layout::from_header(&record.values) {
+                let values = record.decode(UTF_8);
+                let (layout, preamble) = match Layout::from_header(&values) {
                     Some(layout) => (layout, index + 1),
                     // Without a header, what stands above may be damaged rows: report them.
-                    None => match Layout::from_values(&record.values) {
+                    None => match Layout::from_values(&values) {
                         Some(layout) => (Ok(layout), 0),
                         None => continue,
                     },
@@ -98,9 +100,17 @@ impl Delimited {
         ))
     }
 
-    pub fn for_each_row(&self, visit: Visit) -> anyhow::Result<()> {
+    pub fn for_each_cell(&self, visit: &mut dyn FnMut(&[u8])) -> anyhow::Result<()> {
+        for record in self.syntax.records(self.input()?) {
+            record.context("cannot read on")?.values.iter().for_each(|value| visit(value));
+        }
+        Ok(())
+    }
+
+    pub fn for_each_row(&self, encoding: &'static Encoding, visit: Visit) -> anyhow::Result<()> {
         for record in self.syntax.records(self.input()?).skip(self.preamble) {
-            let SplitLine { first_line, values } = record.context("cannot read on")?;
+            let record = record.context("cannot read on")?;
+            let (first_line, values) = (record.first_line, record.decode(encoding));
             // A header comes again where exports were joined.
             let repeats_header = Layout::from_header(&values).is_some_and(|found| found.as_ref() == Ok(&self.layout));
             if repeats_header || is_filler(&values) {

@@ -3,7 +3,7 @@
 
 use std::io::{self, BufRead};
 
-use super::row::{SplitLine, decode_cell};
+use super::row::SplitLine;
 
 pub struct Records<R> {
     input: R,
@@ -32,7 +32,7 @@ impl<R: BufRead> Records<R> {
         Ok(Some(text).filter(|text| !text.is_empty()))
     }
 
-    fn split(&self, text: &[u8]) -> Vec<String> {
+    fn split(&self, text: &[u8]) -> Vec<Vec<u8>> {
         let mut values = Vec::new();
         let mut rest = text;
         loop {
@@ -45,7 +45,7 @@ impl<R: BufRead> Records<R> {
                     }
                 });
             let (value, after) = quoted.unwrap_or_else(|| unescape_until(rest, self.separator));
-            values.push(decode_cell(&value));
+            values.push(value);
             match after {
                 Some(after) => rest = after,
                 None => return values,

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{bail, ensure};
+use encoding_rs::Encoding;
 
 use super::delimited::Delimited;
 use super::row::Visit;
@@ -14,6 +15,8 @@ use crate::text;
 
 /// Enough of a file to judge its format, and more than any settings file holds.
 const HEAD_BYTES: u64 = 1 << 20;
+
+const ENCODING_SAMPLE_BYTES: usize = 256 << 10;
 
 pub enum ImportFile {
     Settings(Conversion),
@@ -60,10 +63,25 @@ impl ImportFile {
 }
 
 impl Table {
-    pub fn for_each_row(&self, visit: Visit) -> anyhow::Result<()> {
+    /// The encoding of the cells that are not UTF-8, if there are any. One cell is too short to tell.
+    pub fn legacy_encoding(&self) -> anyhow::Result<Option<&'static Encoding>> {
+        let mut sample = Vec::new();
+        let mut collect = |cell: &[u8]| {
+            if sample.len() < ENCODING_SAMPLE_BYTES && str::from_utf8(cell).is_err() {
+                sample.extend([cell, b"\n"].concat());
+            }
+        };
         match self {
-            Self::Database(database) => database.for_each_row(visit),
-            Self::Delimited(file) => file.for_each_row(visit),
+            Self::Database(database) => database.for_each_cell(&mut collect)?,
+            Self::Delimited(file) => file.for_each_cell(&mut collect)?,
+        }
+        Ok((!sample.is_empty()).then(|| text::guess_encoding(&sample)))
+    }
+
+    pub fn for_each_row(&self, encoding: &'static Encoding, visit: Visit) -> anyhow::Result<()> {
+        match self {
+            Self::Database(database) => database.for_each_row(encoding, visit),
+            Self::Delimited(file) => file.for_each_row(encoding, visit),
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 
 use anyhow::bail;
+use encoding_rs::{Encoding, UTF_8};
 use jiff::tz::TimeZone;
 
 use super::columns::{Cells, Column};
@@ -25,6 +26,7 @@ pub struct Options {
     pub salt: Option<Salt>,
     pub time_zone: Option<TimeZone>,
     pub date_order: Option<DateOrder>,
+    pub encoding: Option<&'static Encoding>,
 }
 
 /// How to read one table: what the options say, and what a first pass over it showed.
@@ -32,7 +34,8 @@ pub struct RowParser {
     table: Table,
     pub rows: u64,
     /// What was assumed, for the user to check.
-    pub notes: Vec<&'static str>,
+    pub notes: Vec<String>,
+    encoding: &'static Encoding,
     salt: Option<Salt>,
     zone: TimeZone,
     date_order: DateOrder,
@@ -88,8 +91,10 @@ impl Survey {
 
 impl RowParser {
     pub fn survey(table: Table, options: Options) -> anyhow::Result<Self> {
+        let guessed = if options.encoding.is_none() { table.legacy_encoding()? } else { None };
+        let encoding = options.encoding.or(guessed).unwrap_or(UTF_8);
         let mut survey = Survey::default();
-        table.for_each_row(&mut |row| {
+        table.for_each_row(encoding, &mut |row| {
             survey.rows += 1;
             if let Ok(cells) = &row.cells {
                 survey.add(&row.place, cells);
@@ -98,7 +103,9 @@ impl RowParser {
         })?;
         // SQLite's own clock is UTC. The other databases export in the zone of their server.
         let zone_unknown = survey.local_times && options.time_zone.is_none() && matches!(table, Table::Delimited(_));
+        let guess = format!("Text that is not UTF-8 was read as {}; --encoding sets another.", encoding.name());
         let notes = [
+            (guessed.is_some(), guess.as_str()),
             (zone_unknown, "The times name no zone and were read as UTC; --time-zone sets another."),
             (
                 survey.numbered && options.salt.is_none(),
@@ -110,7 +117,8 @@ impl RowParser {
         Ok(Self {
             table,
             rows: survey.rows,
-            notes: notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect(),
+            notes: notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned()).collect(),
+            encoding,
             salt: options.salt,
             zone: options.time_zone.unwrap_or(TimeZone::UTC),
             date_order: options.date_order.map_or_else(|| survey.date_order(), Ok)?,
@@ -123,7 +131,7 @@ impl RowParser {
         &self,
         mut visit: impl FnMut(String, Result<ImportRow, String>) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
-        self.table.for_each_row(&mut |row| {
+        self.table.for_each_row(self.encoding, &mut |row| {
             let id = row.cells.as_ref().ok().and_then(|cells| cells.get(Column::Id)?.parse::<u64>().ok());
             let place = id.map_or(row.place.clone(), |id| format!("{} (id {id})", row.place));
             visit(place, row.cells.and_then(|cells| self.parse(&cells)))

@@ -1,13 +1,19 @@
 //! A row on its way from a file to the parser.
 
-use encoding_rs::{UTF_8, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8};
 
 use super::columns::Cells;
 
 /// One or more lines of a text export, split at its separators.
 pub struct SplitLine {
     pub first_line: u64,
-    pub values: Vec<String>,
+    pub values: Vec<Vec<u8>>,
+}
+
+impl SplitLine {
+    pub fn decode(&self, encoding: &'static Encoding) -> Vec<String> {
+        self.values.iter().map(|value| decode_cell(value, encoding)).collect()
+    }
 }
 
 /// A row as found, or why it could not be split into cells.
@@ -19,12 +25,9 @@ pub struct Row {
 
 pub type Visit<'a> = &'a mut dyn FnMut(Row) -> anyhow::Result<()>;
 
-/// Cell by cell, since a Latin-1 table often holds UTF-8 as well.
-pub fn decode_cell(bytes: &[u8]) -> String {
-    let encoding = match str::from_utf8(bytes) {
-        Ok(_) => UTF_8,
-        Err(_) => WINDOWS_1252,
-    };
+/// A table in a legacy encoding often holds cells of UTF-8 as well, which clients sent that way.
+pub fn decode_cell(bytes: &[u8], encoding: &'static Encoding) -> String {
+    let encoding = if str::from_utf8(bytes).is_ok() { UTF_8 } else { encoding };
     encoding.decode_with_bom_removal(bytes).0.into_owned()
 }
 

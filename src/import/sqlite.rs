@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, anyhow, ensure};
+use encoding_rs::Encoding;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags};
 
@@ -36,7 +37,21 @@ impl Database {
         Ok(Self { connection, layout })
     }
 
-    pub fn for_each_row(&self, visit: Visit) -> anyhow::Result<()> {
+    pub fn for_each_cell(&self, visit: &mut dyn FnMut(&[u8])) -> anyhow::Result<()> {
+        self.read(|_, values| {
+            values.iter().flat_map(ValueRef::as_bytes).for_each(&mut *visit);
+            Ok(())
+        })
+    }
+
+    pub fn for_each_row(&self, encoding: &'static Encoding, visit: Visit) -> anyhow::Result<()> {
+        self.read(|number, values| {
+            let values = values.iter().map(|value| as_text(*value, encoding));
+            visit(Row { place: format!("row {number}"), cells: self.layout.cells(values.collect()) })
+        })
+    }
+
+    fn read(&self, mut visit: impl FnMut(u64, &[ValueRef]) -> anyhow::Result<()>) -> anyhow::Result<()> {
         let mut statement = self.connection.prepare(ROWS)?;
         let width = statement.column_count();
         let mut rows = statement.query([])?;
@@ -45,18 +60,17 @@ impl Database {
             let Some(row) = rows.next().with_context(damaged)? else {
                 break;
             };
-            let values = (0..width).map(|index| row.get_ref(index).map(as_text));
-            visit(Row { place: format!("row {number}"), cells: self.layout.cells(values.collect::<Result<_, _>>()?) })?;
+            visit(number, &(0..width).map(|index| row.get_ref(index)).collect::<Result<Vec<_>, _>>()?)?;
         }
         Ok(())
     }
 }
 
-fn as_text(value: ValueRef) -> String {
+fn as_text(value: ValueRef, encoding: &'static Encoding) -> String {
     match value {
         ValueRef::Null => String::new(),
         ValueRef::Integer(number) => number.to_string(),
         ValueRef::Real(number) => number.to_string(),
-        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => decode_cell(bytes),
+        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => decode_cell(bytes, encoding),
     }
 }

@@ -71,6 +71,20 @@ fn every_export_reads_like_the_database() {
 }
 
 #[test]
+fn a_legacy_encoding_is_detected_beside_cells_of_utf_8() {
+    for (encoding, texts) in [
+        (encoding_rs::WINDOWS_1251, ["Ростелеком Москва", "офис", "я"]),
+        (encoding_rs::WINDOWS_1252, ["Telefónica España", "Büro", "è"]),
+    ] {
+        let row = |text: &[u8]| [b"2024-01-01,1,2,3,4,", text, b"\n"].concat();
+        let mut file = [&b"timestamp,dl,ul,ping,jitter,extra\n"[..], &row("東京".as_bytes())].concat();
+        file.extend(texts.iter().flat_map(|text| row(&encoding.encode(text).0)));
+        let found = Vec::from_iter(read(file).unwrap().into_iter().map(|row| row.unwrap().details.extra.unwrap()));
+        assert_eq!(found, [&["東京"][..], &texts].concat());
+    }
+}
+
+#[test]
 fn a_spreadsheet_s_copy_gives_the_same_keys() {
     let saved = "sep=;\r\nSpeed tests 2024;;;;;;\r\n;;;;;;\r\n ID ;Timestamp;DL;UL;Ping;Jitter;\r\n\
                  1;01.02.2024 14:04;93,45;18,2;12;1,25;\r\n;;;;;;\r\n\

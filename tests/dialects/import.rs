@@ -93,6 +93,20 @@ fn a_forgotten_salt_can_be_given_later_and_hides_the_row_numbers() {
 }
 
 #[test]
+fn a_guessed_encoding_is_named_and_can_be_overruled() {
+    let text = "id,timestamp,dl,ul,ping,jitter,extra\n1,2024-01-01,1,2,3,4,Главный офис\n";
+    let saved = file("");
+    std::fs::write(&saved, encoding_rs::WINDOWS_1251.encode(text).0).unwrap();
+    for (options, note, extra) in [(&[][..], true, "Главный офис"), (&["--encoding", "latin1"], false, "Ãëàâíûé îôèñ")]
+    {
+        let daemon = Daemon::start("");
+        assert_eq!(import(&daemon, &saved, options).unwrap().contains("read as windows-1251"), note);
+        let stored: Value = serde_json::from_slice(&daemon.ctl(&["results", "--json"]).stdout).unwrap();
+        assert_eq!(stored[0]["details"]["extra"], extra);
+    }
+}
+
+#[test]
 fn rust_s_database_keeps_its_uuids() {
     let daemon = Daemon::start("");
     says(import(&daemon, database(RUST), &[]), "Imported 1 result;");

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
+use encoding_rs::Encoding;
 use jiff::tz::TimeZone;
 
 use super::Control;
@@ -33,6 +34,13 @@ pub struct Args {
     /// How to read a date such as 01/02/2024, where the file does not show it
     #[arg(long, value_name = "ORDER")]
     date_order: Option<DateOrder>,
+    /// The encoding of a table's text that is not UTF-8, such as windows-1251 [default: detected]
+    #[arg(long, value_name = "NAME", value_parser = encoding)]
+    encoding: Option<&'static Encoding>,
+}
+
+fn encoding(name: &str) -> anyhow::Result<&'static Encoding> {
+    Encoding::for_label_no_replacement(name.as_bytes()).context("not an encoding such as windows-1251 or latin1")
 }
 
 pub async fn run(args: Args, daemon: &Control) -> anyhow::Result<ExitCode> {
@@ -47,7 +55,12 @@ pub async fn run(args: Args, daemon: &Control) -> anyhow::Result<ExitCode> {
             Ok(ExitCode::SUCCESS)
         }
         ImportFile::Table(table) => {
-            let options = Options { salt: args.salt, time_zone: args.time_zone, date_order: args.date_order };
+            let options = Options {
+                salt: args.salt,
+                time_zone: args.time_zone,
+                date_order: args.date_order,
+                encoding: args.encoding,
+            };
             let parser = RowParser::survey(table, options).context(failed)?;
             let deleted = if args.restore_deleted { DeletedRows::Restore } else { DeletedRows::Report };
             send::import(parser, ImportMode { dry_run: args.dry_run, deleted }, daemon).await
