@@ -8,17 +8,22 @@ use anyhow::{Context, bail, ensure};
 use toml::{Table, Value};
 
 use super::row::quote;
+use crate::config::Network;
 use crate::config::server::Server;
 
 const RUST_ONLY: [&str; 4] = ["base_url", "worker_threads", "stats_password", "result_image_theme"];
 
 /// Keys that matter only when they have a value, and what to do about each.
-const WITHOUT_EQUIVALENT: [(&str, &str); 8] = [
+const WITHOUT_EQUIVALENT: [(&str, &str); 12] = [
     ("statistics_password", NEW_PASSWORD),
     ("stats_password", NEW_PASSWORD),
     ("ipinfo_api_key", "speedd calls no outside service; results.provider_database takes an mmdb file"),
     ("server_lat", "speedd shows no distance"),
     ("server_lng", "speedd shows no distance"),
+    ("distance_unit", "speedd shows no distance"),
+    ("download_chunks", "speedd needs no such setting"),
+    ("enable_cors", "dialects.allowed_origins allows every origin by default"),
+    ("redirect_host", "set server.public_url to the https address that visitors are sent to"),
     ("worker_threads", "speedd needs no such setting"),
     ("result_image_theme", "the image takes its colour from page.accent"),
     ("enable_http2", "HTTP/2 lowers the reading, so speedd offers it only on the listeners of [compare]"),
@@ -28,20 +33,24 @@ const NEW_PASSWORD: &str = "`speedctl hash-password` prints the line that turns 
 #[derive(Default)]
 pub struct Conversion {
     config: BTreeMap<&'static str, Table>,
-    /// What was not carried over. It never quotes a value, as some are secrets.
-    remarks: Vec<String>,
+    /// What was not carried over. Neither list quotes a value, as some are secrets.
+    dropped: Vec<String>,
+    /// What was carried over on an assumption, or with another meaning.
+    to_check: Vec<String>,
 }
 
 /// The old keys that are still to be dealt with.
 struct OldSettings<'a> {
     keys: Table,
+    is_rust: bool,
     /// Relative paths are taken to start beside the file.
     folder: &'a Path,
 }
 
 pub fn convert(settings: &Table, folder: &Path) -> anyhow::Result<Conversion> {
-    let keys = settings.iter().map(|(key, value)| (key.to_lowercase(), value.clone()));
-    let mut old = OldSettings { keys: keys.collect(), folder };
+    let keys: Table = settings.iter().map(|(key, value)| (key.to_lowercase(), value.clone())).collect();
+    let is_rust = RUST_ONLY.iter().any(|key| keys.contains_key(*key));
+    let mut old = OldSettings { keys, is_rust, folder };
     let telling = ["listen_port", "bind_address", "database_type", "url_base", "base_url"];
     ensure!(
         telling.iter().any(|key| old.keys.contains_key(*key)),
@@ -56,11 +65,11 @@ pub fn convert(settings: &Table, folder: &Path) -> anyhow::Result<Conversion> {
         let is_unset =
             |value: &Value| matches!(value.as_str(), Some("" | "PASSWORD")) || value.as_bool() == Some(false);
         if value.is_some_and(|value| !is_unset(&value)) {
-            new.remarks.push(format!("{key}: {advice}"));
+            new.dropped.push(format!("{key}: {advice}"));
         }
     }
     let unknown = old.keys.keys().map(|key| format!("{}: not a LibreSpeed setting", quote(key)));
-    new.remarks.extend(unknown);
+    new.dropped.extend(unknown);
     Ok(new)
 }
 
@@ -71,29 +80,77 @@ impl Conversion {
     }
 
     fn listeners(&mut self, old: &mut OldSettings) -> anyhow::Result<()> {
-        let is_rust = RUST_ONLY.iter().any(|key| old.keys.contains_key(*key));
-        let port = old.port("listen_port")?.unwrap_or(if is_rust { 8080 } else { 8989 });
-        let ip: IpAddr = match old.text("bind_address")?.as_deref() {
+        let ip = self.bind_address(old)?;
+        let on_port = |port| vec![SocketAddr::new(ip, port).to_string()];
+        let names_a_port = old.keys.contains_key("listen_port");
+        let given = old.port("listen_port")?;
+        let port = given.unwrap_or(if old.is_rust { 8080 } else { 8989 });
+        if names_a_port && given.is_none() {
+            self.to_check.push(format!(
+                "listen_port: it names no port, as under systemd socket activation, which speedd does not use. Replace \
+                 port {port} with the ListenStream= of the old .socket unit, and disable that unit"
+            ));
+        }
+        let files = old.path("tls_cert_file")?.zip(old.path("tls_key_file")?);
+        let redirect = old.port("redirect_from")?.map(on_port);
+        if old.flag("enable_tls")? {
+            let (cert, key) = files.context("enable_tls needs tls_cert_file and tls_key_file")?;
+            if redirect.is_some() {
+                self.set("tls", "redirect_http", true);
+            }
+            self.set("server", "listen", redirect.unwrap_or_default());
+            self.set("tls", "listen", on_port(port));
+            self.set("tls", "cert", cert.display().to_string());
+            self.set("tls", "key", key.display().to_string());
+        } else {
+            if redirect.is_some() {
+                self.to_check
+                    .push("redirect_from: without TLS, speedd serves on that port too, and does not redirect".into());
+            }
+            self.set("server", "listen", [on_port(port), redirect.unwrap_or_default()].concat());
+        }
+        self.proxies(old, ip)
+    }
+
+    fn bind_address(&mut self, old: &mut OldSettings) -> anyhow::Result<IpAddr> {
+        Ok(match old.text("bind_address")?.as_deref() {
             None => Ipv6Addr::UNSPECIFIED.into(),
-            Some("localhost") => [127, 0, 0, 1].into(),
+            Some("0.0.0.0") if !old.is_rust => {
+                self.to_check
+                    .push("bind_address: the Go server serves IPv6 too on 0.0.0.0, which is [::] in speedd".into());
+                Ipv6Addr::UNSPECIFIED.into()
+            }
+            Some(text) if text.eq_ignore_ascii_case("localhost") => [127, 0, 0, 1].into(),
             Some(text) => text
                 .trim_matches(['[', ']'])
                 .parse()
                 .with_context(|| format!("bind_address = {} must be an address, not a name", quote(text)))?,
-        };
-        let listen = vec![SocketAddr::new(ip, port).to_string()];
-        let files = old.path("tls_cert_file")?.zip(old.path("tls_key_file")?);
-        if old.flag("enable_tls")? {
-            let (cert, key) = files.context("enable_tls needs tls_cert_file and tls_key_file")?;
-            self.set("server", "listen", Vec::<String>::new());
-            self.set("tls", "listen", listen);
-            self.set("tls", "cert", cert.display().to_string());
-            self.set("tls", "key", key.display().to_string());
-        } else {
-            self.set("server", "listen", listen);
+        })
+    }
+
+    fn proxies(&mut self, old: &mut OldSettings, bound: IpAddr) -> anyhow::Result<()> {
+        let mut trusted = old.list("trusted_proxies")?;
+        if let Some(wrong) = trusted.iter().find(|proxy| proxy.parse::<Network>().is_err()) {
+            bail!("trusted_proxies: {} is not an address or a CIDR range", quote(wrong));
+        }
+        if trusted.is_empty() && bound.is_loopback() {
+            trusted = vec!["127.0.0.0/8".to_owned(), "::1".to_owned()];
+            self.to_check.push(
+                "bind_address: a loopback address means a reverse proxy on this host, so server.trusted_proxies \
+                 trusts loopback. Test the proxy with `speedctl doctor URL`"
+                    .to_owned(),
+            );
+        }
+        if !trusted.is_empty() {
+            self.set("server", "trusted_proxies", trusted);
+            self.to_check.push(
+                "trusted_proxies: speedd takes the client's address from X-Forwarded-For alone. If the proxy sends \
+                 another header, such as X-Real-IP, name it in server.client_ip_header"
+                    .to_owned(),
+            );
         }
         if old.port("proxyprotocol_port")?.is_some() {
-            self.remarks.push(
+            self.dropped.push(
                 "proxyprotocol_port: add the port to server.listen and the proxy to \
                  server.trusted_proxies, and set server.proxy_protocol = true"
                     .to_owned(),
@@ -117,7 +174,7 @@ impl Conversion {
             Some(folder) if folder.join("index.html").is_file() => {
                 self.set("dialects", "librespeed_front_end", folder.display().to_string());
             }
-            Some(_) => self.remarks.push(
+            Some(_) => self.dropped.push(
                 "assets_path: that folder has no index.html; to keep your page, name its folder \
                  in dialects.librespeed_front_end"
                     .to_owned(),
@@ -128,9 +185,21 @@ impl Conversion {
     }
 
     fn results(&mut self, old: &mut OldSettings) -> anyhow::Result<()> {
-        let kind = old.text("database_type")?.unwrap_or_default().to_lowercase();
+        if let Some(file) = old.path("geoip_database_file")? {
+            self.set("results", "provider_database", file.display().to_string());
+            self.to_check
+                .push("geoip_database_file: it must be an ASN or ISP database that speedd's user may read".into());
+        }
+        if old.flag("enable_id_obfuscation")? {
+            self.to_check.push(
+                "enable_id_obfuscation: old links work once their results are imported, with no salt. New ids are random"
+                    .to_owned(),
+            );
+        }
+        let by_default = if old.is_rust || old.keys.contains_key("database_type") { "" } else { "postgresql" };
+        let kind = old.text("database_type")?.unwrap_or(by_default.to_owned()).to_lowercase();
         let file = old.path("database_file")?.unwrap_or(old.folder.join("speedtest.db"));
-        for key in ["hostname", "name", "username", "password"] {
+        for key in ["hostname", "port", "name", "username", "password"] {
             old.keys.remove(&format!("database_{key}"));
         }
         let redacts = old.flag("redact_ip_addresses")?;
@@ -148,7 +217,7 @@ impl Conversion {
         if let Some(advice) = advice {
             // LibreSpeed never deletes, and its links are expected to last.
             self.set("results", "retention", "forever");
-            self.remarks.push(format!("database_*: speedd has a database of its own; {advice}"));
+            self.dropped.push(format!("database_*: speedd has a database of its own; {advice}"));
         }
         Ok(())
     }
@@ -159,7 +228,7 @@ impl Conversion {
     }
 
     pub fn remarks(&self) -> String {
-        let lists = [("No equivalent in speedd", &self.remarks)];
+        let lists = [("Check these", &self.to_check), ("No equivalent in speedd", &self.dropped)];
         let lists = lists.into_iter().filter(|(_, list)| !list.is_empty());
         lists.map(|(heading, list)| format!("{heading}:\n  {}\n", list.join("\n  "))).collect()
     }
@@ -177,10 +246,24 @@ impl OldSettings<'_> {
         Ok(Some(text).filter(|text| !text.is_empty()))
     }
 
+    /// An array, or one string with commas.
+    fn list(&mut self, key: &str) -> anyhow::Result<Vec<String>> {
+        let text = match self.keys.remove(key) {
+            None => String::new(),
+            Some(Value::String(text)) => text,
+            Some(other) => other
+                .try_into::<Vec<String>>()
+                .ok()
+                .with_context(|| format!("{key} must be a list of strings"))?
+                .join(","),
+        };
+        Ok(text.split(',').map(str::trim).filter(|item| !item.is_empty()).map(str::to_owned).collect())
+    }
+
     fn flag(&mut self, key: &str) -> anyhow::Result<bool> {
         match self.text(key)?.map(|text| text.to_lowercase()).as_deref() {
-            None | Some("false" | "0") => Ok(false),
-            Some("true" | "1") => Ok(true),
+            None | Some("false" | "f" | "0") => Ok(false),
+            Some("true" | "t" | "1") => Ok(true),
             Some(text) => bail!("{key} = {} must be true or false", quote(text)),
         }
     }

@@ -216,7 +216,8 @@ fn damaged_files_give_sane_rows_or_an_error() {
 fn convert(old: &str) -> (String, Config) {
     let conversion = settings::convert(&old.parse().unwrap(), Path::new("/opt/speedtest"));
     let text = conversion.unwrap().to_toml().unwrap();
-    let config = toml::from_str(&text).unwrap();
+    let config: Config = toml::from_str(&text).unwrap();
+    config.server.validate().and(config.tls.validate()).unwrap();
     (text, config)
 }
 
@@ -232,6 +233,42 @@ fn go_s_settings_carry_over_without_their_secrets() {
         assert!(text.contains(key), "{key} is not listed in {text}");
     }
     assert!(!text.contains("secret"), "{text}");
+}
+
+#[test]
+fn go_s_listeners_keep_their_meaning() {
+    let listens = |config: &Config| Vec::from_iter(config.server.listen.iter().map(|address| address.0.to_string()));
+    let trusts = |config: &Config, proxy: &str| config.server.trusted_proxies.contains(proxy.parse().unwrap());
+
+    let (text, config) = convert("bind_address = '0.0.0.0'");
+    assert_eq!(listens(&config), ["[::]:8989"]);
+    assert!(config.server.trusted_proxies.is_empty() && !text.contains("socket activation"), "{text}");
+    assert!(convert("bind_address = ''\nlisten_port = ''").0.contains("socket activation"));
+
+    for loopback in ["127.0.0.1", "localhost", "::1"] {
+        let (text, config) = convert(&format!("bind_address = '{loopback}'"));
+        assert!(trusts(&config, "127.0.0.1") && trusts(&config, "::1") && text.contains("reverse proxy"), "{text}");
+    }
+    for list in ["['10.0.0.0/8', ' 192.0.2.1', '']", "'10.0.0.0/8,192.0.2.1'"] {
+        let (_, config) = convert(&format!("bind_address = '127.0.0.1'\ntrusted_proxies = {list}"));
+        assert!(trusts(&config, "10.1.1.1") && trusts(&config, "192.0.2.1") && !trusts(&config, "127.0.0.1"));
+    }
+
+    let redirect = "listen_port = 443\nredirect_from = '80'\ntls_cert_file = 'c'\ntls_key_file = 'k'\n";
+    let (_, config) = convert(&format!("{redirect}enable_tls = true"));
+    assert!(config.tls.redirect_http && listens(&config) == ["[::]:80"]);
+    assert_eq!(listens(&convert(redirect).1), ["[::]:443", "[::]:80"]);
+}
+
+#[test]
+fn go_s_newer_keys_are_known() {
+    let (text, config) = convert(
+        "listen_port = 80\ngeoip_database_file = 'country_asn.mmdb'\nenable_id_obfuscation = true\n\
+         database_port = '5432'\nredirect_from = ''\nredirect_host = 'a.example'\ntrusted_proxies = []",
+    );
+    assert_eq!(config.results.provider_file(), Some(Path::new("/opt/speedtest/country_asn.mmdb")));
+    assert!(text.contains("old links work") && !text.contains("not a LibreSpeed setting"), "{text}");
+    assert_eq!(config.results.retention.0, None, "without database_type, the Go server stores in PostgreSQL");
 }
 
 #[test]
