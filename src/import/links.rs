@@ -19,6 +19,10 @@ impl Salt {
         std::fs::File::open(argument)
             .and_then(|file| file.take(1 << 16).read_to_end(&mut php))
             .map_err(|error| anyhow!("not a value such as 0x1a2b3c4d, and as a file: {error}"))?;
+        // The Go server's file. Its links need no salt, but whoever has the file will pass it.
+        if let Ok(bytes) = php.as_slice().try_into() {
+            return Ok(Self(u32::from_le_bytes(bytes)));
+        }
         Self::from_php(&text::decode(&php)).context("the file has no line such as $OBFUSCATION_SALT = 0x1a2b3c4d;")
     }
 

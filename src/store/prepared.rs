@@ -17,10 +17,12 @@ const LABEL_BYTES: usize = 512;
 const NOTE_BYTES: usize = 4096;
 const LOG_BYTES: usize = 16_384;
 
-/// An id of 100 random bits, without the letters that are misread when it is said aloud.
+/// Crockford's alphabet, which lacks the letters that are easily misread.
+pub const BASE32: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
+
+/// An id of 100 random bits.
 pub fn new_id() -> String {
-    const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
-    (0..20).map(|_| char::from(ALPHABET[rand::random_range(0..ALPHABET.len())])).collect()
+    (0..20).map(|_| char::from(BASE32[rand::random_range(0..BASE32.len())])).collect()
 }
 
 /// A result as it arrives. The store applies the privacy setting to every field.

@@ -2,12 +2,14 @@
 
 use std::io::Read;
 
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use flate2::read::GzDecoder;
 use jiff::Timestamp;
 use rusqlite::{OptionalExtension, Row};
 
 use super::StoreError;
 use super::database::Database;
+use super::prepared::BASE32;
 use crate::api::{ResultSummary, StoredResult, TestResult};
 
 /// The columns of `results` that a scan selects, in the order of [`column`].
@@ -65,14 +67,23 @@ pub fn summary(row: &Row) -> Result<ResultSummary, StoreError> {
     })
 }
 
+/// The last 19 letters of the ULID behind an obfuscated id of LibreSpeed's Go server. That id is
+/// the ULID's 16 bytes in base64url, of which a salt changes only the first four.
+fn ulid_tail(id: &str) -> Option<String> {
+    let bits = u128::from_be_bytes(BASE64_URL_SAFE_NO_PAD.decode(id).ok()?.try_into().ok()?);
+    let letter = |place: u32| char::from(BASE32[(bits >> (5 * place)) as usize % 32].to_ascii_uppercase());
+    Some((0..19).rev().map(letter).collect())
+}
+
 impl Database {
     /// The row that a new or an old id leads to.
     pub fn locate(&self, id: &str) -> Result<Option<i64>, StoreError> {
         let mut statement = self.connection.prepare_cached(
             "SELECT seq FROM results WHERE id = ?1
-             UNION ALL SELECT seq FROM old_ids WHERE old_id = ?1",
+             UNION ALL SELECT seq FROM old_ids WHERE old_id = ?1
+             UNION ALL SELECT seq FROM old_ids WHERE length(old_id) = 26 AND upper(substr(old_id, 8)) = ?2",
         )?;
-        Ok(statement.query_row([id], |row| row.get(0)).optional()?)
+        Ok(statement.query_row((id, ulid_tail(id)), |row| row.get(0)).optional()?)
     }
 
     pub fn public_result(&self, seq: i64) -> Result<TestResult, StoreError> {

@@ -107,6 +107,21 @@ fn a_guessed_encoding_is_named_and_can_be_overruled() {
 }
 
 #[test]
+fn go_s_obfuscated_links_work_whatever_their_salt() {
+    let daemon = Daemon::start("");
+    let ulid = "01HNJ8Z3QZYXWVTSRQ9K7M5P3D";
+    let export = file(&format!("id,timestamp,dl,ul,ping,jitter,uuid\n1,2024-02-01 14:04:05,93.5,2,3,4,{ulid}\n"));
+    says(import(&daemon, &export, &[]), "Imported 1 result;");
+    // The plain id, and its forms with the salts 0x12345678 and 0xffffffff.
+    for id in [ulid, "edtQnY7_93m9ZxdMz0LYbQ", "_nKbcI7_93m9ZxdMz0LYbQ"] {
+        assert_eq!(old_link(&daemon, id)["download"], "93.5", "{id}");
+        assert_eq!(get(&daemon, &format!("/results/?id={id}")).header("content-type"), "image/png");
+    }
+    assert_eq!(old_link(&daemon, "edtQnY7_93m9ZxdMz0LYbA").to_string(), "{}");
+    says(import(&daemon, &export, &["--salt", file("xV4\x12").path().to_str().unwrap()]), "1 already there");
+}
+
+#[test]
 fn rust_s_database_keeps_its_uuids() {
     let daemon = Daemon::start("");
     says(import(&daemon, database(RUST), &[]), "Imported 1 result;");
