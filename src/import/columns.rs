@@ -29,12 +29,15 @@ const PHP_SQLITE: &str = "id ispinfo extra timestamp ip ua lang dl ul ping jitte
 const GO: &str = "id timestamp ip ispinfo extra ua lang dl ul ping jitter log uuid";
 const RUST: &str = "id ip ispinfo extra ua lang dl ul ping jitter log uuid timestamp";
 
+/// In lower case, without the table's name in front, and without a unit in brackets behind.
+fn bare(name: &str) -> String {
+    let name = name.split(['(', '[']).next().and_then(|name| name.rsplit('.').next()).unwrap_or_default();
+    name.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "")
+}
+
 impl Column {
     fn named(name: &str) -> Option<Self> {
-        // Without the table's name in front, and without a unit in brackets behind.
-        let name = name.split(['(', '[']).next()?.rsplit('.').next()?;
-        let letters = name.chars().filter(|letter| letter.is_alphanumeric());
-        Some(match letters.collect::<String>().to_lowercase().as_str() {
+        Some(match name {
             "id" => Id,
             "uuid" => Uuid,
             "timestamp" => Time,
@@ -59,7 +62,15 @@ pub struct Layout(Vec<Option<Column>>);
 
 impl Layout {
     fn of<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
-        Self(names.into_iter().map(Column::named).collect())
+        let names = Vec::from_iter(names.into_iter().map(bare));
+        // The CSV files of older servers say "date". Beside one of these, it is only the day.
+        let date_is_time = !names.iter().any(|name| name == "timestamp" || name == "time");
+        Self(
+            names
+                .iter()
+                .map(|name| if date_is_time && name == "date" { Some(Time) } else { Column::named(name) })
+                .collect(),
+        )
     }
 
     /// `None` if these are not column names at all.

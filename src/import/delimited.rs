@@ -8,8 +8,8 @@ use anyhow::{Context, anyhow};
 use encoding_rs::{Encoding, UTF_8};
 
 use super::columns::Layout;
-use super::escaped;
 use super::row::{Row, SplitLine, Visit};
+use super::{escaped, unescaped};
 use crate::text;
 
 /// How far down the header or the first row may be, below titles and empty lines.
@@ -32,8 +32,16 @@ type Records<'a> = Box<dyn Iterator<Item = io::Result<SplitLine>> + 'a>;
 #[derive(Debug, Clone, Copy)]
 struct Syntax {
     separator: u8,
-    /// MySQL's and PostgreSQL's own formats escape with a backslash. CSV doubles its quotes.
-    backslashes: bool,
+    quoting: Quoting,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Quoting {
+    Csv,
+    /// MySQL's and PostgreSQL's own formats.
+    Backslashes,
+    /// The file that older PHP servers wrote in place of a database.
+    Unescaped,
 }
 
 impl Syntax {
@@ -42,13 +50,22 @@ impl Syntax {
         // By majority, as any client can put any of these into its own row.
         let count = |mark: &str| head.matches(mark).count();
         let escaped = count(r#""{\""#) + count("\t{\"") + count(&format!("{}\\N", char::from(separator)));
-        let backslashes = escaped > count(r#""{"""#);
-        Self { separator, backslashes }
+        let doubled = count(r#""{"""#);
+        let quoting = if head.lines().next().is_some_and(unescaped::is_header) && count(r#""{""#) >= 2 * doubled {
+            Quoting::Unescaped
+        } else if escaped > doubled {
+            Quoting::Backslashes
+        } else {
+            Quoting::Csv
+        };
+        Self { separator, quoting }
     }
 
     fn records<'a>(self, input: impl BufRead + 'a) -> Records<'a> {
-        if self.backslashes {
-            return Box::new(escaped::Records::new(input, self.separator));
+        match self.quoting {
+            Quoting::Backslashes => return Box::new(escaped::Records::new(input, self.separator)),
+            Quoting::Unescaped => return Box::new(unescaped::lines(input)),
+            Quoting::Csv => {}
         }
         let mut reader = csv::ReaderBuilder::new()
             .delimiter(self.separator)
@@ -120,7 +137,7 @@ impl Delimited {
             let last_line = first_line + breaks.sum::<usize>() as u64;
             let cells = self.layout.cells(values);
             // An unclosed quote swallows the rows below it.
-            let place = if cells.is_err() && last_line > first_line && !self.syntax.backslashes {
+            let place = if cells.is_err() && last_line > first_line && self.syntax.quoting == Quoting::Csv {
                 format!("lines {first_line} to {last_line}")
             } else {
                 format!("line {first_line}")

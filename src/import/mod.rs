@@ -13,6 +13,7 @@ mod sqlite;
 #[cfg(test)]
 mod tests;
 mod time;
+mod unescaped;
 
 pub use file::ImportFile;
 pub use links::Salt;

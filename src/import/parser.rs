@@ -1,6 +1,6 @@
 //! Turns a row's cells into a result.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 
 use anyhow::bail;
 use encoding_rs::{Encoding, UTF_8};
@@ -213,6 +213,7 @@ fn row_number(text: &str) -> Option<u64> {
 
 /// `None` also for the 0.0.0.0 of a server that redacted its addresses.
 fn address(text: &str) -> Option<IpAddr> {
-    let address = text.trim_matches(['[', ']']).parse::<IpAddr>().ok()?;
+    let with_port = text.parse::<SocketAddr>().map(|socket| socket.ip());
+    let address = with_port.or_else(|_| text.trim_matches(['[', ']']).parse()).ok()?;
     Some(address.to_canonical()).filter(|address| !address.is_unspecified())
 }

@@ -85,6 +85,40 @@ fn a_legacy_encoding_is_detected_beside_cells_of_utf_8() {
 }
 
 #[test]
+fn the_csv_file_of_an_older_server_is_read_with_its_unescaped_json() {
+    let info = r#"{"processedString":"192.0.2.1 - Acme, DE","rawIspInfo":{"city":"Ulm","org":""}}"#;
+    let header = r#""date","ip","ispinfo","ua","download","upload","ping","jitter""#;
+    let row =
+        |info: &str| format!(r#""2018-08-01 10:00:00","192.0.2.1",{info}"UA (a, b)","93.45","18.20","12.00","1.25""#);
+    for (header, row, kept) in [
+        (header, row(&format!(r#""{info}","#)), Some(info)),
+        (header, row(&format!(r#""{}","#, info.replace('"', "\"\""))), Some(info)),
+        (&header.replace(r#""ispinfo","#, ""), row(""), None),
+        (&header.replace(r#""ispinfo","#, ""), row(&format!(r#""{info}","#)), None),
+    ] {
+        let rows = read(format!("{header}\r\n{row}\r\n\r\n")).unwrap();
+        let [Ok(found)] = &rows[..] else { panic!("{rows:?}") };
+        assert_eq!((found.time.to_string().as_str(), found.download_mbps), ("2018-08-01T10:00:00Z", Some(93.45)));
+        assert_eq!((found.details.isp_info.as_deref(), found.details.user_agent.as_deref()), (kept, Some("UA (a, b)")));
+    }
+    assert!(read("date,timestamp,dl,ul,ping,jitter\nMonday,2024-01-01 10:00,1,2,3,4").unwrap()[0].is_ok());
+    assert!(read("date,time,dl,ul,ping,jitter\n2024-01-01,10:00,1,2,3,4").is_err());
+}
+
+#[test]
+fn an_address_may_carry_a_port() {
+    for (text, address) in [
+        ("192.0.2.1:51234", "192.0.2.1"),
+        ("[2001:db8::1]:443", "2001:db8::1"),
+        ("[::ffff:192.0.2.1]:80", "192.0.2.1"),
+        ("2001:db8::1:443", "2001:db8::1:443"),
+    ] {
+        let rows = read(format!("timestamp,ip,dl,ul,ping,jitter\n2024-01-01,{text},1,2,3,4")).unwrap();
+        assert_eq!(rows[0].as_ref().unwrap().address, address.parse().ok());
+    }
+}
+
+#[test]
 fn a_spreadsheet_s_copy_gives_the_same_keys() {
     let saved = "sep=;\r\nSpeed tests 2024;;;;;;\r\n;;;;;;\r\n ID ;Timestamp;DL;UL;Ping;Jitter;\r\n\
                  1;01.02.2024 14:04;93,45;18,2;12;1,25;\r\n;;;;;;\r\n\
