@@ -6,6 +6,7 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
+use super::dpkg::{self, Conffiles};
 use crate::text;
 
 const LARGEST_FILE: u64 = 1 << 20;
@@ -15,11 +16,18 @@ pub struct Files {
     root: PathBuf,
     /// A file that only root may read still counts after the daemon has dropped root.
     last_read: RefCell<BTreeMap<PathBuf, String>>,
+    conffiles: Conffiles,
 }
 
 impl Files {
     pub fn new(root: &Path) -> Self {
-        Self { root: root.to_owned(), last_read: RefCell::default() }
+        let conffiles = Conffiles::new(root.join(dpkg::STATUS.trim_start_matches('/')));
+        Self { root: root.to_owned(), last_read: RefCell::default(), conffiles }
+    }
+
+    /// Whether a file in /etc is the distribution's own, and unedited.
+    pub fn is_as_shipped(&self, path: &Path) -> bool {
+        self.read(path).is_ok_and(|text| self.conffiles.is_unedited(path, &text))
     }
 
     pub fn real_path(&self, path: impl AsRef<Path>) -> PathBuf {

@@ -3,6 +3,7 @@
 //! A [`Snapshot`] holds all that was observed. `plan` and `report` are pure functions of it, and
 //! only `execute`, through `run`, changes anything.
 
+mod dpkg;
 mod drop_in;
 mod execute;
 mod failure;
@@ -49,4 +50,6 @@ pub const READ_PATHS: &[&str] = &[
     "/etc/modules-load.d",
     "/etc/tuned",
     "/usr/lib/tuned",
+    // The folder, as dpkg replaces its status file.
+    "/var/lib/dpkg",
 ];

@@ -76,7 +76,7 @@ impl SysctlFiles {
             let later = Path::new(drop_in::SYSCTL).file_name() < path.file_name();
             let author = if ours {
                 Author::Speedd
-            } else if rank < ADMINISTRATOR_FOLDERS || later {
+            } else if later || (rank < ADMINISTRATOR_FOLDERS && !files.is_as_shipped(&path)) {
                 Author::Superior
             } else {
                 Author::Vendor

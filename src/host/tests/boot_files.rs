@@ -99,6 +99,30 @@ fn speedd_yields_and_names_the_file_and_line() {
 }
 
 #[test]
+fn an_unedited_file_of_the_distribution_is_a_default_even_in_etc() {
+    const SHIPPED: &str = "# A default.\n-net.core.default_qdisc = fq_codel\n";
+    const MD5: &str = "d1fc645e026fc60708783a60fad9fbc9";
+    let (ubuntu, late) = ("/etc/sysctl.d/10-bufferbloat.conf", "/etc/sysctl.d/70-late.conf");
+    let edited = format!("{SHIPPED}# Keep this.\n");
+    for (path, text, package, qdisc) in [
+        (ubuntu, SHIPPED, "procps", "fq"),
+        (ubuntu, &edited, "procps", "fq_codel"),
+        (ubuntu, SHIPPED, "our-site-config", "fq_codel"),
+        (late, SHIPPED, "procps", "fq_codel"),
+        // Where Debian 13 and Fedora have theirs.
+        ("/usr/lib/sysctl.d/50-default.conf", SHIPPED, "none", "fq"),
+    ] {
+        let status = format!("Package: systemd\n\nPackage: {package}\nConffiles:\n {path} {MD5}\nDescription: x\n");
+        let fake = host_with(&[(path, text), ("/var/lib/dpkg/status", &status)]);
+        let tuning = start(&fake).observe();
+        assert_eq!((fake.get(QDISC).as_str(), &tuning.problems[..]), (qdisc, &[][..]), "{path} {package}");
+        assert_eq!(format!("{:?}", tuning.notes).contains(path), qdisc != "fq", "{:?}", tuning.notes);
+        undo(&fake);
+        assert_eq!(fake.get(QDISC), "fq_codel");
+    }
+}
+
+#[test]
 fn a_masked_drop_in_stays_masked() {
     let fake = host_with(&[(drop_in::SYSCTL, "-> /dev/null")]);
     apply(&fake);
