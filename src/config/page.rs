@@ -30,6 +30,8 @@ pub struct Page {
     pub ipv4_host: String,
     /// A name of this server that has only an AAAA record.
     pub ipv6_host: String,
+    /// The origins whose pages may show this one in a frame.
+    pub frame_origins: Vec<FrameOrigin>,
 }
 
 impl Default for Page {
@@ -42,6 +44,7 @@ impl Default for Page {
             privacy: String::new(),
             ipv4_host: String::new(),
             ipv6_host: String::new(),
+            frame_origins: Vec::new(),
         }
     }
 }
@@ -79,6 +82,28 @@ impl Page {
     /// The IPv4 name and the IPv6 name, when the operator gave them.
     pub fn family_hosts(&self) -> Option<[&str; 2]> {
         (!self.ipv4_host.is_empty()).then_some([self.ipv4_host.as_str(), self.ipv6_host.as_str()])
+    }
+}
+
+/// A source of CSP's `frame-ancestors`: `*`, or an origin whose host may begin with `*.`.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "String")]
+pub struct FrameOrigin(pub String);
+
+impl TryFrom<String> for FrameOrigin {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let origin = text.trim().trim_end_matches('/').to_ascii_lowercase();
+        let is_valid = origin.strip_prefix("https://").or(origin.strip_prefix("http://")).is_some_and(|authority| {
+            let (host, port) = authority.split_once(':').unwrap_or((authority, "0"));
+            is_host_name(host.strip_prefix("*.").unwrap_or(host)) && port.parse::<u16>().is_ok()
+        });
+        (is_valid || origin == "*").then_some(Self(origin)).ok_or_else(|| {
+            format!(
+                "{text:?} is not an origin; write one like \"https://www.example.net\", with no path, or \"*\" for all"
+            )
+        })
     }
 }
 
@@ -149,6 +174,9 @@ mod tests {
         for (toml, wanted) in [
             ("accent = 'teal'", "#0b7a75"),
             ("title = ' '", "page.title"),
+            ("frame_origins = ['example.net']", "https://www.example.net"),
+            ("frame_origins = ['https://example.net/speed']", "no path"),
+            ("frame_origins = ['https://a;script-src *']", "not an origin"),
             ("ipv4_host = 'v4.example'", "set both"),
             ("ipv4_host = 'https://v4.example'\nipv6_host = 'v6.example'", "without scheme"),
             ("ipv4_host = 'v4.example'\nipv6_host = 'a; script-src *'", "page.ipv6_host"),

@@ -111,7 +111,7 @@ impl Assets {
         let early = Embedded::get("early.js").context("early.js is not embedded")?;
         let policy = Policy::for_page(page, &STANDARD.encode(early.metadata.sha256_hash()))?;
         let tags: Vec<_> = files.iter().map(|(name, file)| (name, &file.tag)).collect();
-        let version = fingerprint(&(tags, page.family_hosts()));
+        let version = fingerprint(&(tags, &policy));
         Ok(Self { files, version, logo, policy })
     }
 

@@ -5,8 +5,8 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
 
 use super::assets::{Asset, Assets};
-use super::card;
 use super::headline::headline;
+use super::{card, policy};
 use crate::api::{PageData, TestResult};
 use crate::config::Config;
 use crate::config::results::AddressPrivacy;
@@ -58,6 +58,7 @@ pub fn respond(config: &Config, assets: &Assets, content: Content, base: &str, r
         *response.status_mut() = status;
     }
     assets.policy.apply(response.headers_mut());
+    policy::isolate(response.headers_mut(), base, request);
     response
 }
 

@@ -81,6 +81,22 @@ fn the_page_and_its_worker_may_reach_only_this_server() {
 }
 
 #[test]
+fn the_page_is_isolated_wherever_a_browser_allows_it() {
+    let daemon = Daemon::start("");
+    for path in ["/", "/assets/engine/worker.js"] {
+        assert_eq!(get(&daemon.url(path)).header("cross-origin-embedder-policy"), Some("require-corp"));
+    }
+    let remote = Daemon::start("[server]\npublic_url = 'http://speed.example/'");
+    for (daemon, headers, policy) in [
+        (&daemon, &[][..], Some("same-origin")),
+        (&remote, &[], None),
+        (&remote, &[("Sec-Fetch-Mode", "navigate")], Some("same-origin")),
+    ] {
+        assert_eq!(request("GET", &daemon.url("/"), headers, b"").header("cross-origin-opener-policy"), policy);
+    }
+}
+
+#[test]
 fn paths_that_climb_or_name_the_database_are_not_found() {
     let daemon = Daemon::start("");
     for path in [

@@ -60,6 +60,21 @@ fn nothing_shows_without_a_session() {
 }
 
 #[test]
+fn listed_origins_may_frame_the_page_but_never_the_help_desk() {
+    let ancestors = |reply: http::Reply| {
+        reply.header("content-security-policy").unwrap().split_once("frame-ancestors ").unwrap().1.to_owned()
+    };
+    assert_eq!(ancestors(http::get(&Daemon::start("").url(""))), "'none'");
+    let page = "[page]\nframe_origins = ['HTTPS://Example.net/', 'http://*.example.org:8080']\n";
+    let daemon = with_fixture(&format!("{page}{}", admin_section()), "");
+    for path in ["", "r/17"] {
+        assert_eq!(ancestors(http::get(&daemon.url(path))), "https://example.net http://*.example.org:8080");
+    }
+    let admin = sign_in(&daemon);
+    assert_eq!([http::get(&daemon.url("admin")), admin(""), admin("?id=17")].map(ancestors), ["'none'"; 3]);
+}
+
+#[test]
 fn guessing_is_limited_for_each_client_even_side_by_side() {
     let daemon = Daemon::start(&format!("{BEHIND_PROXY}{}", admin_section()));
     let url = daemon.url("admin");
