@@ -13,7 +13,7 @@ const MOST_LISTENERS: usize = 64;
 
 /// What is asked for. `None` leaves it open.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Wish {
+pub struct VariantFilter {
     pub http: Option<HttpVersion>,
     pub tls: Option<bool>,
     pub congestion_control: Option<String>,
@@ -32,10 +32,10 @@ impl Variant {
         name(self.target.http, self.target.tls, self.congestion_control.as_deref())
     }
 
-    fn fits(&self, wish: &Wish) -> bool {
-        wish.http.is_none_or(|http| http == self.target.http)
-            && wish.tls.is_none_or(|tls| tls == self.target.tls)
-            && (wish.congestion_control.is_none() || wish.congestion_control == self.congestion_control)
+    fn fits(&self, filter: &VariantFilter) -> bool {
+        filter.http.is_none_or(|http| http == self.target.http)
+            && filter.tls.is_none_or(|tls| tls == self.target.tls)
+            && (filter.congestion_control.is_none() || filter.congestion_control == self.congestion_control)
     }
 }
 
@@ -47,8 +47,8 @@ pub fn name(http: HttpVersion, tls: bool, congestion_control: Option<&str>) -> S
 }
 
 /// Each variant that the server offers, once. The first is `target` itself.
-pub async fn offered(target: &Target, wish: &Wish) -> Result<Vec<Variant>> {
-    let mut variants = match (ask(target).await, wish.http) {
+pub async fn offered(target: &Target, filter: &VariantFilter) -> Result<Vec<Variant>> {
+    let mut variants = match (ask(target).await, filter.http) {
         // The URL may be that of a listener which speaks nothing else.
         (Err(error), Some(http)) if http != target.http => {
             ask(&target.listener(http, target.tls, target.port())).await.map_err(|_| error)
@@ -56,7 +56,7 @@ pub async fn offered(target: &Target, wish: &Wish) -> Result<Vec<Variant>> {
         (answer, _) => answer,
     }?;
     // A token that was meant for HTTPS goes out in the clear only on request.
-    if target.tls && target.token.is_some() && wish.tls != Some(false) {
+    if target.tls && target.token.is_some() && filter.tls != Some(false) {
         variants.retain(|variant| variant.target.tls);
     }
     Ok(variants)
@@ -87,8 +87,8 @@ async fn ask(target: &Target) -> Result<Vec<Variant>> {
 }
 
 /// The variants that fit, or an error that lists what there is.
-pub fn fitting(variants: &[Variant], wish: &Wish) -> Result<Vec<Variant>> {
-    let fitting: Vec<_> = variants.iter().filter(|variant| variant.fits(wish)).cloned().collect();
+pub fn fitting(variants: &[Variant], filter: &VariantFilter) -> Result<Vec<Variant>> {
+    let fitting: Vec<_> = variants.iter().filter(|variant| variant.fits(filter)).cloned().collect();
     if fitting.is_empty() {
         let names: Vec<_> = variants.iter().map(Variant::name).collect();
         bail!(
@@ -99,12 +99,12 @@ pub fn fitting(variants: &[Variant], wish: &Wish) -> Result<Vec<Variant>> {
     Ok(fitting)
 }
 
-/// The listener that fits the wish and is otherwise most like `target`.
-pub async fn pick(target: &Target, wish: &Wish) -> Result<Target> {
-    if *wish == Wish::default() {
+/// The listener that fits the filter and is otherwise most like `target`.
+pub async fn pick(target: &Target, filter: &VariantFilter) -> Result<Target> {
+    if *filter == VariantFilter::default() {
         return Ok(target.clone());
     }
-    let variants = offered(target, wish).await?;
+    let variants = offered(target, filter).await?;
     let given = &variants[0];
     let unlikeness = |variant: &Variant| {
         (
@@ -113,6 +113,6 @@ pub async fn pick(target: &Target, wish: &Wish) -> Result<Target> {
             variant.target.tls != given.target.tls,
         )
     };
-    let closest = fitting(&variants, wish)?.into_iter().min_by_key(unlikeness);
+    let closest = fitting(&variants, filter)?.into_iter().min_by_key(unlikeness);
     Ok(closest.context("no listener fits")?.target)
 }

@@ -43,9 +43,9 @@ fn size(text: &str) -> Result<u64, String> {
 }
 
 pub async fn run(args: Args) -> Result<ExitCode> {
-    let wish = args.remote.wish();
-    let offered = variant::offered(&args.remote.target()?, &wish).await?;
-    let cases = compare::cases(variant::fitting(&offered, &wish)?, args.single);
+    let filter = args.remote.variant_filter();
+    let offered = variant::offered(&args.remote.target()?, &filter).await?;
+    let cases = compare::cases(variant::fitting(&offered, &filter)?, args.single);
     let mut rows = Vec::new();
     for case in &cases {
         let mut live = Live::start(format!("[{}/{}] {}", rows.len() + 1, cases.len(), case.name()));

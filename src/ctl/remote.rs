@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::client::http::Target;
-use crate::client::variant::Wish;
+use crate::client::variant::VariantFilter;
 use crate::net::HttpVersion;
 
 #[derive(clap::Args)]
@@ -35,8 +35,8 @@ impl Remote {
         Ok(Target::parse(&self.url)?.with_access(self.insecure, self.token.as_deref()))
     }
 
-    pub fn wish(&self) -> Wish {
-        Wish {
+    pub fn variant_filter(&self) -> VariantFilter {
+        VariantFilter {
             http: self.http,
             tls: (self.tls || self.plain).then_some(self.tls),
             congestion_control: self.congestion_control.as_deref().map(str::to_lowercase),

@@ -1,20 +1,21 @@
 //! One connection to a server, whatever its HTTP version.
 
-use std::net::Shutdown;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use http::{HeaderValue, Method, Request, Response, header};
 use http_body::Body as _;
 use http_body_util::BodyExt;
-use hyper::client::conn::{http1, http2};
 use serde::{Serialize, de::DeserializeOwned};
 
+use super::body::{Body, empty, full, stream};
 use super::interleave::sliced;
-use super::{Body, Target, Task, empty, full, patiently, quic, read_json, stream, tcp};
+use super::reply::{patiently, read_json};
+use super::shared::{HandshakeTimes, Sender, SharedConnection, Transport};
+use super::target::Target;
+use super::{quic, tcp};
 use crate::net::{self, HttpVersion, TcpInfo};
-use crate::sync::lock;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const USER_AGENT: &str = concat!("speedctl/", env!("CARGO_PKG_VERSION"));
@@ -23,96 +24,56 @@ const USER_AGENT: &str = concat!("speedctl/", env!("CARGO_PKG_VERSION"));
 pub struct Conn {
     target: Target,
     sender: Sender,
-    link: Arc<Link>,
+    shared: Arc<SharedConnection>,
 }
 
-/// How long the handshakes took.
-#[derive(Clone, Copy)]
-pub struct Setup {
-    /// For QUIC, its one handshake.
-    pub tcp: Duration,
-    /// The TLS handshake, divided by the round trips that it needed.
-    pub tls_round_trip: Option<Duration>,
-}
-
-pub(super) enum Sender {
-    H1(http1::SendRequest<Body>),
-    H2(http2::SendRequest<Body>),
-    H3(quic::Requests),
-}
-
-pub(super) enum Transport {
-    Tcp(socket2::Socket),
-    Quic(quinn::Connection),
-}
-
-/// What the users of one connection have in common.
-pub(super) struct Link {
-    /// Where the protocol multiplexes, a sender to copy for each further user.
-    spare: Mutex<Option<Sender>>,
-    transport: Transport,
-    setup: Setup,
-    _driver: Task,
-}
-
-impl Sender {
-    fn share(&self) -> Option<Self> {
-        match self {
-            Self::H1(_) => None,
-            Self::H2(sender) => (!sender.is_closed()).then(|| Self::H2(sender.clone())),
-            Self::H3(sender) => Some(Self::H3(sender.clone())),
+impl Target {
+    /// Over HTTP/1.1, a new connection. Over HTTP/2 and HTTP/3, a handle on the one connection
+    /// that all requests share, as in a browser.
+    pub async fn connect(&self) -> Result<Conn> {
+        if self.http == HttpVersion::H1 {
+            return self.connect_apart().await;
         }
-    }
-}
-
-impl Link {
-    pub fn new(sender: &Sender, transport: Transport, setup: Setup, driver: Task) -> Self {
-        Self { spare: Mutex::new(sender.share()), transport, setup, _driver: driver }
-    }
-
-    fn quic_has_closed(&self) -> bool {
-        matches!(&self.transport, Transport::Quic(quic) if quic.close_reason().is_some())
-    }
-}
-
-impl Drop for Link {
-    fn drop(&mut self) {
-        match &self.transport {
-            // hyper drives HTTP/2 in a task of its own, which ends when it can read no more.
-            Transport::Tcp(socket) => drop(socket.shutdown(Shutdown::Read)),
-            Transport::Quic(quic) => {
-                let no_error = h3::error::Code::H3_NO_ERROR.value() as u32;
-                quic.close(no_error.into(), b"");
-            }
+        let mut open = self.shared.lock().await;
+        if let Some(conn) = open.upgrade().and_then(|shared| Conn::join(self, shared)) {
+            return Ok(conn);
         }
+        let conn = self.connect_apart().await?;
+        *open = Arc::downgrade(&conn.shared);
+        Ok(conn)
+    }
+
+    /// A new connection, whatever the HTTP version.
+    pub async fn connect_apart(&self) -> Result<Conn> {
+        Conn::open(self).await.with_context(|| format!("cannot connect to {self}"))
+    }
+
+    /// Whether a browser, which prefers HTTP/2, would get it here.
+    pub async fn offers_h2(&self) -> bool {
+        self.tls && patiently(tcp::negotiates_h2(self)).await.unwrap_or(false)
     }
 }
 
 impl Conn {
-    pub(super) async fn open(target: &Target) -> Result<Self> {
+    async fn open(target: &Target) -> Result<Self> {
         let opening = async {
             match target.http {
                 HttpVersion::H1 | HttpVersion::H2 => tcp::open(target).await,
                 HttpVersion::H3 => quic::open(target).await,
             }
         };
-        let (sender, link) = (tokio::time::timeout(CONNECT_TIMEOUT, opening).await.ok())
+        let (sender, shared) = (tokio::time::timeout(CONNECT_TIMEOUT, opening).await.ok())
             .with_context(|| format!("no answer in {} s", CONNECT_TIMEOUT.as_secs()))??;
-        Ok(Self { target: target.clone(), sender, link: Arc::new(link) })
+        Ok(Self { target: target.clone(), sender, shared: Arc::new(shared) })
     }
 
-    pub(super) fn join(target: &Target, link: Arc<Link>) -> Option<Self> {
-        let sender = lock(&link.spare).as_ref()?.share()?;
-        (!link.quic_has_closed()).then(|| Self { target: target.clone(), sender, link })
-    }
-
-    pub(super) fn link(&self) -> &Arc<Link> {
-        &self.link
+    fn join(target: &Target, shared: Arc<SharedConnection>) -> Option<Self> {
+        Some(Self { target: target.clone(), sender: shared.new_sender()?, shared })
     }
 
     /// A second handle on the same connection, unless it is HTTP/1.1 or has closed.
     pub fn share(&self) -> Option<Self> {
-        Self::join(&self.target, self.link.clone())
+        Self::join(&self.target, self.shared.clone())
     }
 
     /// Waits until a request can leave at once, and connects anew if the server has closed.
@@ -120,7 +81,7 @@ impl Conn {
         let open = match &mut self.sender {
             Sender::H1(sender) => sender.ready().await.is_ok(),
             Sender::H2(sender) => sender.ready().await.is_ok(),
-            Sender::H3(_) => !self.link.quic_has_closed(),
+            Sender::H3(_) => !self.shared.quic_has_closed(),
         };
         if !open {
             let target = self.target.clone();
@@ -144,10 +105,10 @@ impl Conn {
             Sender::H2(sender) => sender.send_request(request.map(sliced)).await?.map(stream),
             Sender::H3(sender) => sender.send(request).await?,
         };
-        let link = self.link.clone();
+        let shared = self.shared.clone();
         Ok(response.map(|body| {
             stream(body.map_frame(move |frame| {
-                let _open_while_read = &link;
+                let _open_while_read = &shared;
                 frame
             }))
         }))
@@ -165,14 +126,14 @@ impl Conn {
 
     /// The kernel's figures for this end. QUIC has none.
     pub fn tcp_info(&self) -> Option<TcpInfo> {
-        match &self.link.transport {
+        match &self.shared.transport {
             Transport::Tcp(socket) => net::tcp_info(socket).ok(),
             Transport::Quic(_) => None,
         }
     }
 
-    pub fn setup(&self) -> Setup {
-        self.link.setup
+    pub fn handshakes(&self) -> HandshakeTimes {
+        self.shared.handshakes
     }
 }
 

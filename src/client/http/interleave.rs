@@ -1,7 +1,7 @@
 //! Keeps the client's own queue short beneath HTTP/2, where a ping waits behind every byte of an
 //! upload that was handed to the connection before it.
 
-use super::{Body, stream};
+use super::body::{Body, stream};
 use crate::net::{Sliced, Stream};
 
 /// The most that each layer holds: a frame, the TLS buffer, and the socket.

@@ -9,7 +9,7 @@ use http::{Response, StatusCode, header};
 use http_body_util::{BodyExt, Limited};
 use serde::de::DeserializeOwned;
 
-use super::Body;
+use super::body::Body;
 use crate::api::ErrorBody;
 use crate::text::printable;
 

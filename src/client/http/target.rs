@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use http::Uri;
 use tokio::sync::Mutex;
 
-use super::conn::{Conn, Link};
+use super::shared::SharedConnection;
 use crate::net::HttpVersion;
 use crate::text::printable;
 
@@ -28,7 +28,8 @@ pub struct Target {
     base_path: String,
     /// The address that answered first, so that a whole test uses one server and one IP version.
     pub(super) address: Arc<OnceLock<SocketAddr>>,
-    shared: Arc<Mutex<Weak<Link>>>,
+    /// The HTTP/2 or HTTP/3 connection that is open, if any.
+    pub(super) shared: Arc<Mutex<Weak<SharedConnection>>>,
 }
 
 impl Target {
@@ -89,31 +90,6 @@ impl Target {
             None => OnceLock::new(),
         };
         Self { http, tls, port, address: Arc::new(address), shared: Arc::default(), ..self.clone() }
-    }
-
-    /// Over HTTP/1.1, a new connection. Over HTTP/2 and HTTP/3, a handle on the one connection
-    /// that all requests share, as in a browser.
-    pub async fn connect(&self) -> Result<Conn> {
-        if self.http == HttpVersion::H1 {
-            return self.connect_apart().await;
-        }
-        let mut shared = self.shared.lock().await;
-        if let Some(conn) = shared.upgrade().and_then(|link| Conn::join(self, link)) {
-            return Ok(conn);
-        }
-        let conn = self.connect_apart().await?;
-        *shared = Arc::downgrade(conn.link());
-        Ok(conn)
-    }
-
-    /// A new connection, whatever the HTTP version.
-    pub async fn connect_apart(&self) -> Result<Conn> {
-        Conn::open(self).await.with_context(|| format!("cannot connect to {self}"))
-    }
-
-    /// Whether a browser, which prefers HTTP/2, would get it here.
-    pub async fn offers_h2(&self) -> bool {
-        self.tls && super::patiently(super::tcp::negotiates_h2(self)).await.unwrap_or(false)
     }
 
     pub fn port(&self) -> u16 {

@@ -14,9 +14,11 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio_rustls::{TlsConnector, client::TlsStream};
 
-use super::conn::{Link, Sender, Setup, Transport};
 use super::interleave::{UNSENT_BYTES, keep_short};
-use super::{Target, Task, tls};
+use super::shared::{HandshakeTimes, Sender, SharedConnection, Transport};
+use super::target::Target;
+use super::task::AbortOnDrop;
+use super::tls;
 use crate::net::{HttpVersion, Stream};
 
 /// The head start of each address over the next (RFC 8305).
@@ -25,7 +27,7 @@ const ATTEMPT_DELAY: Duration = Duration::from_millis(250);
 const H2_WINDOW: u32 = 64 << 20;
 const TLS_UNSENT_BYTES: usize = 256 << 10;
 
-pub async fn open(target: &Target) -> Result<(Sender, Link)> {
+pub async fn open(target: &Target) -> Result<(Sender, SharedConnection)> {
     let (stream, tcp) = dial(target).await?;
     let socket = SockRef::from(&stream).try_clone()?;
     socket.set_tcp_nodelay(true)?;
@@ -36,20 +38,20 @@ pub async fn open(target: &Target) -> Result<(Sender, Link)> {
     if h2 {
         keep_short(&mut stream);
     }
-    let mut setup = Setup { tcp, tls_round_trip: None };
+    let mut handshakes = HandshakeTimes { tcp, tls_round_trip: None };
     let (sender, driver) = if target.tls {
         let (stream, took) = secure(target, stream, &[if h2 { "h2" } else { "http/1.1" }]).await?;
         let session = stream.get_ref().1;
         ensure!(!h2 || session.alpn_protocol() == Some(b"h2"), "it does not offer HTTP/2");
         let one_trip = session.protocol_version() == Some(ProtocolVersion::TLSv1_3)
             && session.handshake_kind() != Some(HandshakeKind::FullWithHelloRetryRequest);
-        setup.tls_round_trip = Some(if one_trip { took } else { took / 2 });
+        handshakes.tls_round_trip = Some(if one_trip { took } else { took / 2 });
         handshake(target, stream).await?
     } else {
         handshake(target, stream).await?
     };
-    let link = Link::new(&sender, Transport::Tcp(socket), setup, driver);
-    Ok((sender, link))
+    let shared = SharedConnection::new(&sender, Transport::Tcp(socket), handshakes, driver);
+    Ok((sender, shared))
 }
 
 pub async fn negotiates_h2(target: &Target) -> Result<bool> {
@@ -91,14 +93,14 @@ async fn secure(target: &Target, stream: Stream, protocols: &[&str]) -> Result<(
     Ok((stream, start.elapsed()))
 }
 
-async fn handshake<S>(target: &Target, stream: S) -> Result<(Sender, Task)>
+async fn handshake<S>(target: &Target, stream: S) -> Result<(Sender, AbortOnDrop)>
 where
     S: AsyncRead + AsyncWrite + Unpin + Send + 'static,
 {
     let io = TokioIo::new(stream);
     if target.http == HttpVersion::H1 {
         let (sender, connection) = http1::handshake(io).await?;
-        return Ok((Sender::H1(sender), Task::spawn(connection)));
+        return Ok((Sender::H1(sender), AbortOnDrop::spawn(connection)));
     }
     let (sender, connection) = http2::Builder::new(TokioExecutor::new())
         .initial_stream_window_size(H2_WINDOW)
@@ -107,5 +109,5 @@ where
         .handshake(io)
         .await
         .context("the HTTP/2 handshake failed")?;
-    Ok((Sender::H2(sender), Task::spawn(connection)))
+    Ok((Sender::H2(sender), AbortOnDrop::spawn(connection)))
 }

@@ -112,8 +112,8 @@ impl Endpoints {
     pub(super) async fn probe_foreign(self) -> Result<Probe> {
         let mut conn = self.connect().await?;
         let request = exchange(&mut conn, Method::GET, &self.small, 0).await?;
-        let setup = conn.setup();
-        Ok(Probe::Foreign { tcp: setup.tcp, tls: setup.tls_round_trip, request })
+        let handshakes = conn.handshakes();
+        Ok(Probe::Foreign { tcp: handshakes.tcp, tls: handshakes.tls_round_trip, request })
     }
 }
 

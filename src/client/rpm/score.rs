@@ -20,8 +20,9 @@ pub struct Probes {
     pub loaded: Vec<f64>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Confidence {
     Low,
     Medium,
@@ -34,14 +35,6 @@ impl Confidence {
         let average = mean(window);
         let deviation = mean(&window.map(|value| (value - average).powi(2))).sqrt();
         if deviation < TOLERANCE * window[WINDOW - 1] { Self::High } else { Self::Medium }
-    }
-
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Low => "low",
-            Self::Medium => "medium",
-            Self::High => "high",
-        }
     }
 }
 

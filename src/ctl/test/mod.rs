@@ -124,7 +124,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
 
 async fn measure(args: &Args, server: &Target) -> Result<(Outcome, Option<Endpoints>)> {
     let mut live = Live::start(server.host_name().to_owned());
-    let target = variant::pick(server, &args.remote.wish()).await?;
+    let target = variant::pick(server, &args.remote.variant_filter()).await?;
     // Before the test, so that a server without RPM costs no data.
     let endpoints = if args.rpm { Some(Endpoints::discover(&target).await?) } else { None };
     let request = NewTest {

@@ -65,9 +65,8 @@ fn show_latencies(screen: &mut Screen, outcome: &Outcome) {
 }
 
 fn responsiveness(rpm: &Responsiveness) -> String {
-    let parts = [("download", rpm.download), ("upload", rpm.upload)].map(|(name, score)| {
-        score.map(|score| format!("{} in {name} ({} confidence)", score.score, score.confidence.as_str()))
-    });
+    let parts = [("download", rpm.download), ("upload", rpm.upload)]
+        .map(|(name, score)| score.map(|score| format!("{} in {name} ({} confidence)", score.score, score.confidence)));
     list(parts).unwrap_or_default()
 }
 
