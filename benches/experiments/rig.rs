@@ -42,7 +42,7 @@ impl Rig {
 
     /// The last row for these options, having checked that the server used `algorithm`.
     pub fn compare(&self, algorithm: &str, options: &str) -> Row {
-        let output = (self.speedctl().args(["compare", &self.daemon.url(""), "--json", "--insecure"]))
+        let output = (self.speedctl().args(["compare", &self.daemon.url(""), "--json", "--insecure", "--rounds=1"]))
             .args(["--congestion-control", algorithm])
             .args(options.split(' '))
             .output()

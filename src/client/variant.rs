@@ -29,7 +29,7 @@ pub struct Variant {
 
 impl Variant {
     pub fn name(&self) -> String {
-        name(self.target.http, self.target.tls, self.congestion_control.as_deref())
+        name(self.target.http, self.target.tls, self.congestion_control.as_deref(), 1)
     }
 
     fn fits(&self, filter: &VariantFilter) -> bool {
@@ -39,11 +39,12 @@ impl Variant {
     }
 }
 
-/// Such as "HTTP/2 TLS cubic".
-pub fn name(http: HttpVersion, tls: bool, congestion_control: Option<&str>) -> String {
+/// Such as "HTTP/2 TLS cubic" or "HTTP/1.1 plain bbr on 4 connections".
+pub fn name(http: HttpVersion, tls: bool, congestion_control: Option<&str>, connections: u32) -> String {
     let security = if tls { "TLS" } else { "plain" };
-    let algorithm = congestion_control.map(|name| format!(" {}", printable(name)));
-    format!("HTTP/{http} {security}{}", algorithm.unwrap_or_default())
+    let algorithm = congestion_control.map(|name| format!(" {}", printable(name))).unwrap_or_default();
+    let several = if connections > 1 { format!(" on {connections} connections") } else { String::new() };
+    format!("HTTP/{http} {security}{algorithm}{several}")
 }
 
 /// Each variant that the server offers, once. The first is `target` itself.

@@ -8,7 +8,7 @@ use speedd_lab::{Daemon, http, speedctl};
 
 use crate::{all_variants, ctl, run};
 
-const QUICK: &str = "--size 1kB --single --http 1.1 --json";
+const QUICK: &str = "--size 1kB --single --rounds 1 --http 1.1 --json";
 
 /// Answers one request with `reply`, and returns its URL.
 fn stranger(reply: &'static str) -> String {
@@ -106,7 +106,8 @@ fn the_url_may_be_that_of_a_listener_without_http_1() {
     let daemon = Daemon::start(&all_variants("127.0.0.1"));
     for (scheme, version) in [("http", "2"), ("https", "3")] {
         let url = format!("{scheme}://127.0.0.1:{}", port(&daemon, version, scheme == "https"));
-        let comparison = ctl("compare", &url, &format!("--size 1kB --http {version} --insecure --json")).json();
+        let comparison =
+            ctl("compare", &url, &format!("--size 1kB --rounds 1 --http {version} --insecure --json")).json();
         assert_eq!(comparison["rows"][0]["http"], version);
     }
 }

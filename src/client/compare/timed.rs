@@ -10,7 +10,7 @@ use http_body_util::BodyExt;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
-use super::{Case, Row};
+use super::run::Run;
 use crate::api::{ConnectionInfo, Direction};
 use crate::client::engine::Progress;
 use crate::client::http::{Conn, Target, accepted, empty, patiently};
@@ -19,13 +19,13 @@ const PING_PAUSE: Duration = Duration::from_millis(100);
 const PROGRESS_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 
-pub async fn download(case: &Case, size: u64, mut progress: impl FnMut(Progress)) -> Result<Row> {
-    let mut target = case.variant.target.clone();
+pub async fn download(target: &Target, connections: u32, size: u64, mut progress: impl FnMut(Progress)) -> Result<Run> {
+    let mut target = target.clone();
     // Larger frames cost less CPU, and at a thousandth of the size they hold up no ping for long.
     target.frame_bytes = (size / 1000).clamp(Target::BROWSER_FRAME_BYTES.into(), 1 << 20) as u32;
     let mut conns = Vec::new();
     let mut congestion_control = None;
-    for _ in 0..case.connections {
+    for _ in 0..connections {
         let mut conn = target.connect().await?;
         congestion_control = conn.get_json::<ConnectionInfo>("api/v1/connection").await?.congestion_control;
         conns.push(conn);
@@ -38,7 +38,7 @@ pub async fn download(case: &Case, size: u64, mut progress: impl FnMut(Progress)
     let start = Instant::now();
     let mut parts = JoinSet::new();
     for (conn, place) in conns.into_iter().zip(0..) {
-        let count = u64::from(case.connections);
+        let count = u64::from(connections);
         parts.spawn(fetch(conn, size / count + u64::from(place < size % count), received.clone()));
     }
     let mut pings = Vec::new();
@@ -48,12 +48,12 @@ pub async fn download(case: &Case, size: u64, mut progress: impl FnMut(Progress)
         error = watch(&received, start, &mut progress) => return Err(error),
     };
     let seconds = (end - start).as_secs_f64();
-    Ok(Row {
+    Ok(Run {
         congestion_control,
-        mbps: Some(size as f64 * 8e-6 / seconds),
+        mbps: size as f64 * 8e-6 / seconds,
         latency_ms: median_over_time(pings).map(|ping| ping.as_secs_f64() * 1e3),
         seconds: Some(seconds),
-        ..case.blank_row()
+        note: None,
     })
 }
 

@@ -12,7 +12,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::body::{Body, empty, full, stream};
 use super::interleave::sliced;
 use super::reply::{patiently, read_json};
-use super::shared::{HandshakeTimes, Sender, SharedConnection, Transport};
+use super::shared::{HandshakeTimes, Sender, SharedConnection, Transport, Unreachable};
 use super::target::Target;
 use super::{quic, tcp};
 use crate::net::{self, HttpVersion, TcpInfo};
@@ -62,8 +62,8 @@ impl Conn {
                 HttpVersion::H3 => quic::open(target).await,
             }
         };
-        let (sender, shared) = (tokio::time::timeout(CONNECT_TIMEOUT, opening).await.ok())
-            .with_context(|| format!("no answer in {} s", CONNECT_TIMEOUT.as_secs()))??;
+        let opened = tokio::time::timeout(CONNECT_TIMEOUT, opening).await;
+        let (sender, shared) = opened.map_err(|_| Unreachable::TimedOut(CONNECT_TIMEOUT))??;
         Ok(Self { target: target.clone(), sender, shared: Arc::new(shared) })
     }
 

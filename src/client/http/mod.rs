@@ -15,4 +15,5 @@ mod tls;
 pub use body::{empty, stream};
 pub use conn::Conn;
 pub use reply::{accepted, is_from_speedd, patiently, read_json};
+pub use shared::Unreachable;
 pub use target::Target;

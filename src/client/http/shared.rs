@@ -11,6 +11,15 @@ use super::http3;
 use super::task::AbortOnDrop;
 use crate::sync::lock;
 
+/// Nothing accepted the connection, as opposed to a handshake that failed.
+#[derive(Debug, thiserror::Error)]
+pub enum Unreachable {
+    #[error(transparent)]
+    Failed(std::io::Error),
+    #[error("no answer in {} s", .0.as_secs())]
+    TimedOut(Duration),
+}
+
 /// How long the handshakes took.
 #[derive(Clone, Copy)]
 pub struct HandshakeTimes {

@@ -15,7 +15,7 @@ use tokio::net::TcpStream;
 use tokio_rustls::{TlsConnector, client::TlsStream};
 
 use super::interleave::{UNSENT_BYTES, keep_short};
-use super::shared::{HandshakeTimes, Sender, SharedConnection, Transport};
+use super::shared::{HandshakeTimes, Sender, SharedConnection, Transport, Unreachable};
 use super::target::Target;
 use super::task::AbortOnDrop;
 use super::tls;
@@ -72,7 +72,7 @@ async fn dial(target: &Target) -> Result<(TcpStream, Duration)> {
             TcpStream::connect(address).await.map(|stream| (stream, address, start.elapsed()))
         })
     });
-    let ((stream, address, took), _) = select_ok(attempts).await?;
+    let ((stream, address, took), _) = select_ok(attempts).await.map_err(Unreachable::Failed)?;
     target.address.get_or_init(|| address);
     Ok((stream, took))
 }
