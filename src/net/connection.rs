@@ -52,7 +52,7 @@ impl Connection {
         })
     }
 
-    fn socket(&self) -> Option<Arc<TcpStream>> {
+    pub fn socket(&self) -> Option<Arc<TcpStream>> {
         match &self.transport {
             Transport::Tcp(socket) => socket.upgrade(),
             Transport::Quic { .. } => None,

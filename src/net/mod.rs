@@ -3,6 +3,7 @@
 mod accept;
 pub mod acme;
 mod certificates;
+mod congestion;
 mod connection;
 pub mod crypto;
 mod discard;
@@ -34,6 +35,7 @@ use axum::response::Response;
 
 pub use accept::{Acceptor, Overrides};
 pub use certificates::{Certificates, Origin as CertificateOrigin};
+pub use congestion::{is_bbr, leave_bbr};
 pub use connection::Connection;
 pub use listener::{Bound, Variant};
 pub use meter::{Cut, Meter};
@@ -43,7 +45,7 @@ pub use send_window::SendWindow;
 pub use sink::{SinkError, drain};
 pub use sliced::Sliced;
 pub use stream::Stream;
-pub use tcp_info::{TcpInfo, tcp_info};
+pub use tcp_info::{TcpInfo, congestion_control, tcp_info};
 
 pub use crate::config::HttpVersion;
 

@@ -103,7 +103,7 @@ pub(super) fn bbr_info(socket: impl AsFd) -> Option<BbrInfo> {
     })
 }
 
-pub(super) fn congestion_control(socket: &impl AsFd) -> Option<String> {
+pub fn congestion_control(socket: &impl AsFd) -> Option<String> {
     let name = socket2::SockRef::from(socket).tcp_congestion().ok()?;
     Some(String::from_utf8_lossy(&name).trim_end_matches('\0').to_owned())
 }

@@ -3,6 +3,7 @@
 mod command;
 mod compare;
 mod line;
+mod rpm;
 mod transport;
 
 use std::process::{Command, Output};

@@ -1,8 +1,10 @@
 //! Responsiveness on the HTTP/2 listener, with curl and h2load.
 
+use std::io::{BufReader, Write};
 use std::process::Command;
 
 use speedd_lab::Daemon;
+use speedd_lab::http::{connect, read_head};
 
 use crate::wire::get;
 
@@ -65,4 +67,19 @@ fn without_an_h2_listener_the_document_says_what_is_missing() {
     let reply = get(&Daemon::start(""), "/.well-known/nq");
     assert_eq!(reply.status, 404);
     assert!(reply.text().contains("[compare]"));
+}
+
+#[test]
+fn the_load_leaves_bbr_and_other_downloads_keep_it() {
+    if !speedd_lab::require(&["root", "ss"]) {
+        return;
+    }
+    let daemon = Daemon::start("");
+    for (path, wanted) in [("/rpm/large", &["cubic", "reno"][..]), ("/10g", &["bbr"])] {
+        let mut socket = connect(daemon.addr()).unwrap();
+        write!(socket, "GET {path} HTTP/1.1\r\nHost: a\r\n\r\n").unwrap();
+        assert_eq!(read_head(&mut BufReader::new(&socket)).unwrap().status, 200);
+        let sender = shell(&format!("ss -Htin src {} dst {}", daemon.addr(), socket.local_addr().unwrap()));
+        assert!(sender.split_whitespace().any(|word| wanted.contains(&word)), "{path}: {sender}");
+    }
 }

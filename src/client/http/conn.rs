@@ -126,8 +126,12 @@ impl Conn {
 
     /// The kernel's figures for this end. QUIC has none.
     pub fn tcp_info(&self) -> Option<TcpInfo> {
+        net::tcp_info(self.socket()?).ok()
+    }
+
+    pub fn socket(&self) -> Option<&socket2::Socket> {
         match &self.shared.transport {
-            Transport::Tcp(socket) => net::tcp_info(socket).ok(),
+            Transport::Tcp(socket) => Some(socket),
             Transport::Quic(_) => None,
         }
     }

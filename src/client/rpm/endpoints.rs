@@ -9,10 +9,9 @@ use http_body_util::BodyExt;
 use serde::Deserialize;
 
 use super::score::Probes;
-use crate::api::Direction;
+use crate::api::{ConnectionInfo, Direction};
 use crate::client::http::{Conn, Target, accepted, empty, patiently, stream};
-use crate::net::Download;
-use crate::net::HttpVersion;
+use crate::net::{Download, HttpVersion};
 
 const UPLOAD_BYTES: u64 = 8 << 30;
 
@@ -103,6 +102,12 @@ impl Endpoints {
                 return error;
             }
         }
+    }
+
+    /// The server's congestion control on this connection.
+    pub(super) async fn server_algorithm(&self, mut conn: Conn) -> Result<Option<String>> {
+        let path = format!("{}api/v1/connection", self.small.trim_end_matches("rpm/small"));
+        Ok(conn.get_json::<ConnectionInfo>(&path).await?.congestion_control)
     }
 
     pub(super) async fn probe_loaded(self, mut conn: Conn) -> Result<Probe> {

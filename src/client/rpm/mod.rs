@@ -14,6 +14,7 @@ use tokio::time::sleep_until;
 use super::engine::Progress;
 use super::http::Conn;
 use crate::api::Direction;
+use crate::net::{congestion_control, is_bbr, leave_bbr};
 pub use endpoints::Endpoints;
 use endpoints::Probe;
 use score::{Confidence, Probes, WINDOW, last_window, mean};
@@ -29,6 +30,8 @@ const PROBE_SHARE: f64 = 0.05;
 const MOST_PAIRS_PER_SECOND: f64 = 20.0;
 /// Keeps a bloated line from reaching the server's cap on connections.
 const MOST_OPEN_PROBES: usize = 32;
+const SENT_WITH_BBR: &str =
+    "the load was sent with BBR, which ignores packet loss, so the score may not describe the line";
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Responsiveness {
@@ -45,6 +48,8 @@ pub struct Score {
     /// The load under which the score was taken.
     pub load_mbps: f64,
     pub connections: usize,
+    /// Why the confidence is low whether or not the figures settled.
+    pub note: Option<&'static str>,
 }
 
 pub async fn run(
@@ -90,11 +95,13 @@ async fn measure(endpoints: &Endpoints, direction: Direction, progress: &mut imp
         let confidence = Confidence::of(&scores);
         if confidence == Confidence::High || rates.len() == count + MOST_INTERVALS {
             let score = scores.last().with_context(|| format!("no probe was answered within {WINDOW} s"))?;
+            let with_bbr = load.was_sent_with_bbr().await?;
             return Ok(Score {
                 score: score.round() as u32,
-                confidence: confidence.min(fill_confidence),
+                confidence: if with_bbr { Confidence::Low } else { confidence.min(fill_confidence) },
                 load_mbps: goodput * 8e-6,
                 connections: load.conns.len(),
+                note: with_bbr.then_some(SENT_WITH_BBR),
             });
         }
     }
@@ -116,9 +123,23 @@ impl<'a> Load<'a> {
 
     async fn add_connection(&mut self) -> Result<()> {
         let conn = self.endpoints.connect().await?;
+        if let (Direction::Upload, Some(socket)) = (self.direction, conn.socket()) {
+            leave_bbr(socket);
+        }
         self.transfers.spawn(self.endpoints.clone().load(share(&conn)?, self.direction));
         self.conns.push(conn);
         Ok(())
+    }
+
+    /// It happens with an older server, or where a route locks the algorithm. Asking ends the load.
+    async fn was_sent_with_bbr(&mut self) -> Result<bool> {
+        self.transfers.abort_all();
+        let conn = &self.conns[0];
+        let algorithm = match self.direction {
+            Direction::Download => self.endpoints.server_algorithm(share(conn)?).await?,
+            Direction::Upload => conn.socket().and_then(congestion_control),
+        };
+        Ok(algorithm.as_deref().is_some_and(is_bbr))
     }
 
     /// Probes for one interval. Rates are in bytes a second.

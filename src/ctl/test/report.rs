@@ -3,7 +3,7 @@
 use super::Outcome;
 use crate::api::{Direction, Finding, Latency, TestResult, Throughput, Trust};
 use crate::client::http::Target;
-use crate::client::rpm::Responsiveness;
+use crate::client::rpm::{Responsiveness, Score};
 use crate::ctl::screen::Screen;
 use crate::text::{self, number};
 
@@ -65,8 +65,11 @@ fn show_latencies(screen: &mut Screen, outcome: &Outcome) {
 }
 
 fn responsiveness(rpm: &Responsiveness) -> String {
-    let parts = [("download", rpm.download), ("upload", rpm.upload)]
-        .map(|(name, score)| score.map(|score| format!("{} in {name} ({} confidence)", score.score, score.confidence)));
+    let parts = [("download", rpm.download), ("upload", rpm.upload)].map(|(name, score)| {
+        let Score { score, confidence, note, .. } = score?;
+        let note = note.map(|note| format!(": {note}")).unwrap_or_default();
+        Some(format!("{score} in {name} ({confidence} confidence{note})"))
+    });
     list(parts).unwrap_or_default()
 }
 

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::admission::{Dialect, NO_STORE, Visitor};
 use crate::config::HttpVersion;
-use crate::net::Connection;
+use crate::net::{Connection, leave_bbr};
 use crate::server::{ApiError, App, public_base};
 
 const RPM: Dialect = Dialect { name: "rpm", reads_status: true };
@@ -74,7 +74,10 @@ async fn small(visitor: Visitor) -> Response {
     visitor.download(RPM, 1).await
 }
 
-async fn large(visitor: Visitor) -> Response {
+async fn large(visitor: Visitor, Extension(connection): Extension<Arc<Connection>>) -> Response {
+    if let Some(socket) = connection.socket() {
+        leave_bbr(&socket);
+    }
     visitor.download(RPM, LARGE_BYTES).await
 }
 
