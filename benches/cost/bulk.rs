@@ -11,20 +11,15 @@ use nix::sys::sendfile::sendfile;
 use nix::sys::socket::{MsgFlags, recv};
 use speedd_lab::http::{connect, read_head, read_reply};
 
-use crate::peers::{DOWNLOAD_BYTES, Server, UPLOAD_BYTES};
+use crate::servers::{DOWNLOAD_BYTES, Server, UPLOAD_BYTES};
 
 pub const CONNECTIONS: usize = 4;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Direction {
     Download,
     Upload,
-}
-
-impl std::fmt::Display for Direction {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str(if *self == Self::Download { "download" } else { "upload" })
-    }
 }
 
 /// The bytes moved in about a second.

@@ -2,10 +2,11 @@
 //! network namespace of its own. It needs root, and exits with 1 if a target is missed.
 
 mod bulk;
+mod clients;
 mod memory;
-mod peers;
+mod process;
 mod report;
-mod tools;
+mod servers;
 
 use std::process::ExitCode;
 
@@ -14,8 +15,8 @@ use clap::Parser;
 use nix::sched::{CloneFlags, unshare};
 
 use bulk::Direction;
-use peers::{Cores, Server, Servers};
 use report::{Report, Target};
+use servers::{Cores, Server, Servers};
 
 #[derive(Parser)]
 struct Args {
@@ -34,15 +35,15 @@ type Load = fn(&Server) -> anyhow::Result<u64>;
 const LOADS: [(&str, f64, Load); 4] = [
     ("Download", 0.5, |server| bulk::run(server, Direction::Download)),
     ("Upload", 0.15, |server| bulk::run(server, Direction::Upload)),
-    ("TLS download", 0.35, |server| tools::h2load(server.tls_port, &["--h1"])),
-    ("h2 download", 0.4, |server| tools::h2load(server.h2_port, &[])),
+    ("TLS download", 0.35, |server| clients::h2load(server.tls_port, &["--h1"])),
+    ("h2 download", 0.4, |server| clients::h2load(server.h2_port, &[])),
 ];
 
 fn main() -> anyhow::Result<ExitCode> {
     let args = Args::parse();
     ensure!(speedd_lab::require(&["root", "ip", "ss", "taskset", "nginx", "iperf3", "h2load", "wrk"]), "cannot run");
     unshare(CloneFlags::CLONE_NEWNET).context("cannot make a network namespace")?;
-    tools::run("ip", &["link", "set", "lo", "up"])?;
+    process::run("ip", &["link", "set", "lo", "up"])?;
     let mut report = Report::new(args.rounds, args.only);
 
     for algorithm in ["cubic", "bbr"] {
@@ -70,11 +71,11 @@ fn main() -> anyhow::Result<ExitCode> {
                 "a second",
                 "nginx",
                 Target::AtLeast(0.9),
-                || tools::ping_rate(speedd),
-                || tools::ping_rate(nginx),
+                || clients::ping_rate(speedd),
+                || clients::ping_rate(nginx),
             )?;
             let beside = |server: &Server| {
-                bulk::beside(server, Direction::Download, || tools::ping_p99(server)).map(|(_, p99)| p99)
+                bulk::beside(server, Direction::Download, || clients::ping_p99(server)).map(|(_, p99)| p99)
             };
             report.ratio(
                 "Ping p99 beside four downloads",
@@ -87,11 +88,11 @@ fn main() -> anyhow::Result<ExitCode> {
         }
         drop(servers);
         Cores::Any.pin_client()?;
-        let daemon = peers::unpinned_daemon(algorithm);
+        let daemon = servers::unpinned_daemon(algorithm);
         for direction in [Direction::Download, Direction::Upload] {
             let name = format!("speedctl test, {direction}, {algorithm}");
-            let ours = || tools::speedctl_gbps(&daemon, direction);
-            report.ratio(&name, "Gbit/s", "iperf3", Target::AtLeast(0.8), ours, || tools::iperf3_gbps(direction))?;
+            let ours = || clients::speedctl_gbps(&daemon, direction);
+            report.ratio(&name, "Gbit/s", "iperf3", Target::AtLeast(0.8), ours, || clients::iperf3_gbps(direction))?;
         }
     }
     memory::measure(&mut report)?;

@@ -6,7 +6,7 @@ use speedd_lab::Daemon;
 use speedd_lab::http::{connect, get};
 
 use crate::report::{Report, Target};
-use crate::{peers, tools};
+use crate::{process, servers};
 
 const STALLED: usize = 900;
 /// The payload is given back after 10 to 20 s without a download.
@@ -16,9 +16,9 @@ pub fn measure(report: &mut Report) -> anyhow::Result<()> {
     if !report.wants("Memory") {
         return Ok(());
     }
-    let daemon = peers::unpinned_daemon("bbr");
+    let daemon = servers::unpinned_daemon("bbr");
     report.value("Memory when idle, after the start", "MiB", kib(&daemon, "VmRSS:")? / 1024.0, Target::AtMost(15.0));
-    tools::run(speedd_lab::speedctl(), &["test", &daemon.url("/"), "--json"])?;
+    process::run(speedd_lab::speedctl(), &["test", &daemon.url("/"), "--json"])?;
     std::thread::sleep(SETTLING);
     report.value("Memory when idle, after a test", "MiB", kib(&daemon, "VmRSS:")? / 1024.0, Target::AtMost(15.0));
 
@@ -33,7 +33,8 @@ pub fn measure(report: &mut Report) -> anyhow::Result<()> {
     let in_process = (kib(&daemon, "RssAnon:")? - before) / STALLED as f64;
     report.value("Memory of a stalled download, in the process", "KiB", in_process, Target::AtMost(16.0));
 
-    let sockets = tools::run("ss", &["-Htnm", "state", "established", &format!("sport = :{}", daemon.addr().port())])?;
+    let sockets =
+        process::run("ss", &["-Htnm", "state", "established", &format!("sport = :{}", daemon.addr().port())])?;
     let queued: Vec<f64> = sockets
         .split(',')
         .filter_map(|field| field.strip_prefix('w')?.parse().ok())

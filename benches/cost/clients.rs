@@ -6,18 +6,8 @@ use anyhow::{Context, ensure};
 use speedd_lab::{Daemon, eventually};
 
 use crate::bulk::{CONNECTIONS, Direction};
-use crate::peers::{DOWNLOAD_BYTES, Running, Server};
-
-pub fn run(program: impl AsRef<std::ffi::OsStr>, args: &[&str]) -> anyhow::Result<String> {
-    let output = Command::new(&program).args(args).output()?;
-    ensure!(
-        output.status.success(),
-        "{} {args:?} failed: {}",
-        program.as_ref().display(),
-        String::from_utf8_lossy(&output.stderr)
-    );
-    Ok(String::from_utf8(output.stdout)?)
-}
+use crate::process::{KillOnDrop, run};
+use crate::servers::{DOWNLOAD_BYTES, Server};
 
 /// Downloads over TLS 1.3 with AES-128-GCM, in HTTP/2's default frames of 16 KiB; gives the bytes.
 pub fn h2load(port: u16, options: &[&str]) -> anyhow::Result<u64> {
@@ -80,7 +70,7 @@ pub fn speedctl_gbps(daemon: &Daemon, direction: Direction) -> anyhow::Result<f6
 }
 
 pub fn iperf3_gbps(direction: Direction) -> anyhow::Result<f64> {
-    let _server = Running(Command::new("iperf3").args(["-s", "-B", "127.0.0.1"]).stdout(Stdio::null()).spawn()?);
+    let _server = KillOnDrop(Command::new("iperf3").args(["-s", "-B", "127.0.0.1"]).stdout(Stdio::null()).spawn()?);
     eventually("iperf3", || run("ss", &["-Hltn", "sport = :5201"]).ok().filter(|listening| !listening.is_empty()));
     let connections = CONNECTIONS.to_string();
     let mut args = vec!["-c", "127.0.0.1", "-P", &connections, "-t", "2", "--json"];

@@ -4,7 +4,7 @@ use std::fs;
 use std::net::{Ipv4Addr, TcpStream};
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
-use std::process::{Child, Command};
+use std::process::Command;
 
 use nix::sched::{CpuSet, sched_setaffinity};
 use nix::time::clock_getcpuclockid;
@@ -12,7 +12,7 @@ use nix::unistd::Pid;
 use speedd_lab::{Daemon, eventually};
 use tempfile::TempDir;
 
-use crate::tools;
+use crate::process::{self, KillOnDrop};
 
 /// Both servers answer this path with so many bytes.
 pub const DOWNLOAD_BYTES: u64 = 100 << 20;
@@ -51,24 +51,14 @@ pub struct Servers {
     pub speedd: Server,
     pub nginx: Server,
     _daemon: Daemon,
-    _nginx: Running,
+    _nginx: KillOnDrop,
     _folder: TempDir,
-}
-
-/// A peer that is killed when dropped.
-pub struct Running(pub Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
 }
 
 impl Servers {
     pub fn start(algorithm: &str) -> anyhow::Result<Self> {
         // A route's algorithm holds for every program, nginx and the clients too.
-        tools::run(
+        process::run(
             "ip",
             &["route", "replace", "local", "127.0.0.1", "dev", "lo", "table", "local", "congctl", algorithm],
         )?;
@@ -86,7 +76,7 @@ impl Servers {
         fs::write(folder.path().join("nginx.conf"), include_str!("nginx.conf"))?;
         let mut nginx = Command::new("taskset");
         nginx.args(["-c", "0", "nginx", "-e", "stderr", "-c", "nginx.conf", "-p"]).arg(folder.path());
-        let nginx = Running(nginx.spawn()?);
+        let nginx = KillOnDrop(nginx.spawn()?);
         eventually("nginx", || TcpStream::connect("127.0.0.1:8080").ok());
         Ok(Self {
             speedd: Server {
@@ -119,9 +109,11 @@ pub fn unpinned_daemon(algorithm: &str) -> Daemon {
 }
 
 /// Where the client runs.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, strum::Display)]
 pub enum Cores {
+    #[strum(to_string = "one core")]
     Same,
+    #[strum(to_string = "two cores")]
     Separate,
     Any,
 }
@@ -137,11 +129,5 @@ impl Cores {
         };
         cores.into_iter().try_for_each(|core| set.set(core))?;
         Ok(sched_setaffinity(Pid::from_raw(0), &set)?)
-    }
-}
-
-impl std::fmt::Display for Cores {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str(if *self == Self::Same { "one core" } else { "two cores" })
     }
 }
