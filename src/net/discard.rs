@@ -31,6 +31,7 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 
 use super::Reply;
 use super::stream::Stream;
+use super::unsent::UnsentLimit;
 use crate::sync::lock;
 
 /// A shorter body is cheaper to copy.
@@ -150,7 +151,7 @@ pub struct DetachedUpload {
 
 impl Takeover {
     pub fn wire(&self, stream: Stream) -> ReplayStream {
-        ReplayStream { stream, unread: Bytes::new(), is_flushed: self.is_flushed.clone() }
+        ReplayStream { stream, unread: Bytes::new(), is_flushed: self.is_flushed.clone(), unsent: UnsentLimit::new() }
     }
 
     /// The connection's service: `respond`, in a way that can outlast hyper.
@@ -245,6 +246,7 @@ pub struct ReplayStream {
     unread: Bytes,
     /// hyper flushes the socket only once its own buffer is empty, so then it holds no reply.
     is_flushed: Arc<AtomicBool>,
+    unsent: UnsentLimit,
 }
 
 impl AsyncRead for ReplayStream {
@@ -265,7 +267,11 @@ impl AsyncWrite for ReplayStream {
         slices: &[IoSlice],
     ) -> Poll<io::Result<usize>> {
         self.is_flushed.store(false, Relaxed);
-        Pin::new(&mut self.stream).poll_write_vectored(context, slices)
+        let count = ready!(Pin::new(&mut self.stream).poll_write_vectored(context, slices))?;
+        if let Some(bytes) = self.unsent.after_sending(count) {
+            self.stream.limit_unsent(bytes);
+        }
+        Poll::Ready(Ok(count))
     }
 
     fn poll_write(self: Pin<&mut Self>, context: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {

@@ -25,6 +25,7 @@ mod stream;
 mod tcp_info;
 mod tls;
 mod turn;
+mod unsent;
 
 use std::net::IpAddr;
 use std::pin::Pin;
@@ -71,5 +72,5 @@ const MOST_HEAD_BYTES: usize = 32 << 10;
 const MOST_STREAMS: u32 = 64;
 /// The flow-control window of uploads: 2.5 Gbit/s at 100 ms. Uploads are dropped as they come.
 const UPLOAD_WINDOW: u32 = 32 << 20;
-/// The most that the kernel holds unsent for an HTTP/1.1 client that stalls. Over TLS it can earn more.
+/// The most that the kernel holds unsent for an HTTP/1.1 client that stalls. One that reads first gets more.
 const MOST_UNSENT_BYTES: u32 = 128 << 10;

@@ -5,3 +5,4 @@ mod front;
 mod lifecycle;
 mod pipelining;
 mod transfers;
+mod unsent;
