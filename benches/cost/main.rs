@@ -26,12 +26,16 @@ struct Args {
     /// Measure only the rows whose name contains this
     #[arg(long, default_value = "")]
     only: String,
+    /// Only BBR, the default, beside nginx over HTTP/1.1, and the memory
+    #[arg(long)]
+    short: bool,
     #[arg(long, hide = true)]
     bench: bool,
 }
 
 type Load = fn(&Server) -> anyhow::Result<u64>;
 
+/// The name, the target for cubic on one core, and the load.
 const LOADS: [(&str, f64, Load); 4] = [
     ("Download", 0.5, |server| bulk::run(server, Direction::Download)),
     ("Upload", 0.15, |server| bulk::run(server, Direction::Upload)),
@@ -46,26 +50,28 @@ fn main() -> anyhow::Result<ExitCode> {
     process::run("ip", &["link", "set", "lo", "up"])?;
     let mut report = Report::new(args.rounds, args.only);
 
-    for algorithm in ["cubic", "bbr"] {
+    let (algorithms, loads) =
+        if args.short { (&["bbr"][..], &LOADS[..3]) } else { (&["bbr", "cubic"][..], &LOADS[..]) };
+
+    for &algorithm in algorithms {
         let servers = Servers::start(algorithm)?;
+        let (speedd, nginx) = (&servers.speedd, &servers.nginx);
+        let mut cost = |name: String, target, load: Load| {
+            report.ratio(&name, "CPU s/GB", "nginx", target, || speedd.cost(load), || nginx.cost(load))
+        };
+        if algorithm == "bbr" {
+            Cores::Separate.pin_client()?;
+            cost("Download at 2.5 Gbit/s, bbr, two cores".into(), Target::AtMost(0.7), bulk::download_at_line_rate)?;
+        }
         for cores in [Cores::Same, Cores::Separate] {
             cores.pin_client()?;
             let is_judged = algorithm == "cubic" && cores == Cores::Same;
-            for (name, most, load) in LOADS {
-                let name = format!("{name}, {algorithm}, {cores}");
+            for &(name, most, load) in loads {
                 let target = if is_judged { Target::AtMost(most) } else { Target::None };
-                report.ratio(
-                    &name,
-                    "CPU s/GB",
-                    "nginx",
-                    target,
-                    || servers.speedd.cost(load),
-                    || servers.nginx.cost(load),
-                )?;
+                cost(format!("{name}, {algorithm}, {cores}"), target, load)?;
             }
         }
         if algorithm == "cubic" {
-            let (speedd, nginx) = (&servers.speedd, &servers.nginx);
             report.ratio(
                 "Pings",
                 "a second",
@@ -88,6 +94,9 @@ fn main() -> anyhow::Result<ExitCode> {
         }
         drop(servers);
         Cores::Any.pin_client()?;
+        if args.short {
+            break;
+        }
         let daemon = servers::unpinned_daemon(algorithm);
         for direction in [Direction::Download, Direction::Upload] {
             let name = format!("speedctl test, {direction}, {algorithm}");

@@ -38,8 +38,7 @@ impl Report {
         if !self.wants(name) {
             return Ok(());
         }
-        let rounds = if matches!(target, Target::None) { self.rounds.min(3) } else { self.rounds };
-        let turns = (0..rounds).map(|_| Ok((ours()?, theirs()?))).collect::<anyhow::Result<Vec<_>>>()?;
+        let turns = (0..self.rounds).map(|_| Ok((ours()?, theirs()?))).collect::<anyhow::Result<Vec<_>>>()?;
         let median = |pick: fn(&(f64, f64)) -> f64| {
             let mut values: Vec<_> = turns.iter().map(pick).collect();
             values.sort_by(f64::total_cmp);

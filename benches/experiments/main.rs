@@ -1,6 +1,6 @@
 //! Repeats four published experiments with `speedctl compare`. `docs/compare.md` discusses them.
 //!
-//! `cargo bench --profile dist --bench experiments [-- NUMBER...]`, as root. It fails if a target is missed.
+//! `cargo bench --bench experiments [-- NUMBER...]`, as root. It fails if a target is missed.
 
 mod rig;
 
