@@ -7,8 +7,8 @@ use anyhow::{bail, ensure};
 use axum::body::Body;
 use http::Method;
 
-use super::filter::Filter;
-use super::{counted, lines};
+use super::filter::{self, Filter};
+use super::lines;
 use crate::api::{ResultCount, ResultFilter};
 use crate::ctl::Control;
 use crate::ctl::control::{NotRunning, json};
@@ -16,7 +16,7 @@ use crate::ctl::control::{NotRunning, json};
 #[derive(clap::Args)]
 pub struct Args {
     /// Ids or links of results
-    #[arg(value_name = "ID", value_parser = super::id, conflicts_with_all = ["Filter", "all"])]
+    #[arg(value_name = "ID", value_parser = filter::id, conflicts_with_all = ["Filter", "all"])]
     ids: Vec<String>,
     /// Delete every result
     #[arg(long, conflicts_with = "Filter")]
@@ -69,4 +69,8 @@ fn confirm(results: u64) -> anyhow::Result<()> {
         "y" | "yes" => Ok(()),
         _ => bail!("nothing was deleted"),
     }
+}
+
+fn counted(results: u64) -> String {
+    format!("{results} result{}", if results == 1 { "" } else { "s" })
 }

@@ -77,6 +77,10 @@ fn time_from(text: &str, now: &ZonedDateTime) -> Result<Timestamp, &'static str>
         .ok_or("write a date (2026-03-01), a time (\"2026-03-01 14:30\") or an age (7d, 12h)")
 }
 
+pub fn id(text: &str) -> Result<String, &'static str> {
+    crate::api::id_in_link(text).map(str::to_owned).ok_or("this is neither a result's id nor its link")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -44,7 +44,7 @@ enum Command {
     /// Show one result in full
     Show {
         /// The result's id, or its link
-        #[arg(value_parser = id)]
+        #[arg(value_parser = filter::id)]
         id: String,
         /// Print it as JSON, with its samples
         #[arg(long)]
@@ -72,10 +72,6 @@ pub async fn run(args: Args, daemon: &Control) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn id(text: &str) -> Result<String, &'static str> {
-    crate::api::id_in_link(text).map(str::to_owned).ok_or("this is neither a result's id nor its link")
-}
-
 async fn show(id: &str, json: bool, daemon: &Control) -> anyhow::Result<()> {
     let stored: StoredResult = daemon.get(&format!("/results/id/{id}?samples={json}")).await?;
     if json {
@@ -101,8 +97,4 @@ async fn show(id: &str, json: bool, daemon: &Control) -> anyhow::Result<()> {
         screen.field_if_any(name, value);
     }
     Ok(screen.print()?)
-}
-
-fn counted(results: u64) -> String {
-    format!("{results} result{}", if results == 1 { "" } else { "s" })
 }
