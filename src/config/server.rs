@@ -22,6 +22,9 @@ pub struct Server {
     /// Empty when links follow each request's own host.
     pub public_url: String,
     pub congestion_control: String,
+    /// The rate of the server's own link. When unset, the interface's speed is used where that is real.
+    #[serde(deserialize_with = "rate_or_auto")]
+    pub capacity_mbps: Option<f64>,
     pub trusted_proxies: Networks,
     pub client_ip_header: String,
     pub proxy_protocol: bool,
@@ -40,6 +43,7 @@ impl Default for Server {
             base_path: "/".into(),
             public_url: String::new(),
             congestion_control: "bbr".into(),
+            capacity_mbps: None,
             trusted_proxies: Networks::default(),
             client_ip_header: "X-Forwarded-For".into(),
             proxy_protocol: false,
@@ -127,4 +131,29 @@ fn between_slashes<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<
         "" => "/".into(),
         inner => format!("/{inner}/"),
     })
+}
+
+fn rate_or_auto<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    match toml::Value::deserialize(deserializer)? {
+        toml::Value::String(word) if word.eq_ignore_ascii_case("auto") => Ok(None),
+        toml::Value::Integer(rate) if rate > 0 => Ok(Some(rate as f64)),
+        toml::Value::Float(rate) if rate > 0.0 && rate.is_finite() => Ok(Some(rate)),
+        _ => Err(serde::de::Error::custom("write a number of Mbit/s above 0, like 1000, or \"auto\"")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_capacity_is_a_positive_number() {
+        let read = |value: &str| toml::from_str::<Server>(&format!("capacity_mbps = {value}"));
+        for (value, mbps) in [("1000", Some(1000.0)), ("2.5", Some(2.5)), ("'Auto'", None)] {
+            assert_eq!(read(value).unwrap().capacity_mbps, mbps);
+        }
+        for value in ["0", "-1.0", "inf", "nan", "'1 Gbit/s'"] {
+            assert!(read(value).unwrap_err().to_string().contains("Mbit/s above 0"), "{value}");
+        }
+    }
 }

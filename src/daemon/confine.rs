@@ -16,6 +16,8 @@ const RIGHTS: ABI = ABI::V6;
 
 /// The process's own figures, and the time zone.
 const OWN: &[&str] = &["/proc/self", "/proc/stat", "/etc/localtime", "/usr/share/zoneinfo"];
+/// The speed of each interface. The entries of /sys/class/net are links into /sys/devices.
+const INTERFACES: &[&str] = &["/sys/class/net", "/sys/devices"];
 /// Name look-ups and the system's certificate authorities.
 const FOR_ACME: &[&str] = &[
     "/etc/hosts",
@@ -55,7 +57,7 @@ pub fn with_landlock(config: &Config, notes: &mut Vec<Notice>) -> bool {
 
 fn restrict(config: &Config) -> Result<RulesetStatus, RulesetError> {
     let for_acme = if config.tls.uses_acme() { FOR_ACME } else { &[] };
-    let system = [OWN, crate::host::READ_PATHS, for_acme].concat();
+    let system = [OWN, INTERFACES, crate::host::READ_PATHS, for_acme].concat();
     let mut readable: Vec<PathBuf> =
         system.into_iter().map(Path::new).chain(config.readable_paths()).map(Path::to_owned).collect();
     if config.tls.uses_acme() {

@@ -9,7 +9,7 @@ use tokio::time::Instant;
 
 use super::Requester;
 use super::budget::Account;
-use super::counters::Traffic;
+use super::counters::{Moved, Traffic};
 use crate::api::Direction;
 
 /// No test holds a place for longer, whatever it does.
@@ -60,8 +60,8 @@ pub struct Test {
     pub traffic: Arc<Traffic>,
     began: Instant,
     /// What the whole server had moved when this test began.
-    moved_before: u64,
-    moved: AtomicU64,
+    moved_before: [u64; 2],
+    pub moved: Moved,
     /// Milliseconds from `began` to the last sign of life.
     last_active: AtomicU64,
     transfers: AtomicUsize,
@@ -76,7 +76,7 @@ impl Test {
         who: Requester,
         account: Option<Arc<Account>>,
         traffic: Arc<Traffic>,
-        moved_before: u64,
+        moved_before: [u64; 2],
         began: Instant,
     ) -> Self {
         Self {
@@ -86,7 +86,7 @@ impl Test {
             traffic,
             began,
             moved_before,
-            moved: AtomicU64::new(0),
+            moved: Moved::default(),
             last_active: AtomicU64::new(0),
             transfers: AtomicUsize::new(0),
             overdrawn_bytes: AtomicU64::new(0),
@@ -98,8 +98,8 @@ impl Test {
         self.last_active.fetch_max(self.age(now).as_millis() as u64, Relaxed);
     }
 
-    pub fn add(&self, bytes: u64) {
-        let before = self.moved.fetch_add(bytes, Relaxed);
+    pub fn add(&self, direction: Direction, bytes: u64) {
+        let before = self.moved.add(direction, bytes);
         if before % SIGN_OF_LIFE_BYTES + bytes >= SIGN_OF_LIFE_BYTES {
             self.touch(Instant::now());
         }
@@ -154,16 +154,16 @@ impl Test {
         match self.kind {
             Kind::Foreign(_) => {
                 now < since + FOREIGN_OVERDRAFT
-                    || self.moved.load(Relaxed) < FOREIGN_TEST_BYTES && self.age(now) < LONGEST_TEST
+                    || self.moved.total() < FOREIGN_TEST_BYTES && self.age(now) < LONGEST_TEST
             }
             _ => now < since + NATIVE_OVERDRAFT,
         }
     }
 
-    /// The bytes of this test and of all others since it began, given the server's total.
-    pub fn own_and_others(&self, moved_by_all: u64) -> (u64, u64) {
-        let own = self.moved.load(Relaxed);
-        (own, moved_by_all.saturating_sub(self.moved_before).saturating_sub(own))
+    /// What all other tests have moved since this one began, given the server's totals.
+    pub fn others_moved(&self, moved_by_all: [u64; 2]) -> [u64; 2] {
+        let own = self.moved.get();
+        [0, 1].map(|index| moved_by_all[index].saturating_sub(self.moved_before[index] + own[index]))
     }
 
     fn age(&self, now: Instant) -> Duration {

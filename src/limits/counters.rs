@@ -11,7 +11,7 @@ use crate::sync::lock;
 
 #[derive(Default)]
 pub struct Counters {
-    moved: AtomicU64,
+    moved: Moved,
     traffic: Mutex<BTreeMap<&'static str, Arc<Traffic>>>,
     refusals: Mutex<BTreeMap<(&'static str, &'static str), u64>>,
     pub cut_transfers: AtomicU64,
@@ -23,8 +23,27 @@ pub struct Counters {
 #[derive(Default)]
 pub struct Traffic {
     pub tests: AtomicU64,
-    pub downloaded: AtomicU64,
-    pub uploaded: AtomicU64,
+    pub moved: Moved,
+}
+
+/// Payload bytes in each direction.
+#[derive(Default)]
+pub struct Moved([AtomicU64; 2]);
+
+impl Moved {
+    /// Returns the direction's count before.
+    pub(super) fn add(&self, direction: Direction, bytes: u64) -> u64 {
+        self.0[usize::from(direction == Direction::Upload)].fetch_add(bytes, Relaxed)
+    }
+
+    /// Download and upload.
+    pub fn get(&self) -> [u64; 2] {
+        self.0.each_ref().map(|bytes| bytes.load(Relaxed))
+    }
+
+    pub(super) fn total(&self) -> u64 {
+        self.get().iter().sum()
+    }
 }
 
 impl Counters {
@@ -42,16 +61,13 @@ impl Counters {
         lock(&self.refusals).clone()
     }
 
-    pub(super) fn moved(&self) -> u64 {
-        self.moved.load(Relaxed)
+    pub(super) fn moved(&self) -> [u64; 2] {
+        self.moved.get()
     }
 
     pub(super) fn add(&self, traffic: &Traffic, direction: Direction, bytes: u64) {
-        self.moved.fetch_add(bytes, Relaxed);
-        match direction {
-            Direction::Download => traffic.downloaded.fetch_add(bytes, Relaxed),
-            Direction::Upload => traffic.uploaded.fetch_add(bytes, Relaxed),
-        };
+        self.moved.add(direction, bytes);
+        traffic.moved.add(direction, bytes);
     }
 
     pub(super) fn test_began(&self, protocol: &'static str) -> Arc<Traffic> {

@@ -82,8 +82,12 @@ impl Lease {
 
     /// Whether others have moved enough bytes since admission to have affected this test.
     pub fn shared(&self) -> bool {
-        let (own, others) = self.test.own_and_others(self.limits.counters.moved());
-        others > NEGLIGIBLE_BYTES.max(own / NEGLIGIBLE_SHARE)
+        self.others_moved().iter().sum::<u64>() > NEGLIGIBLE_BYTES.max(self.test.moved.total() / NEGLIGIBLE_SHARE)
+    }
+
+    /// The payload bytes that all other clients have moved since admission: download and upload.
+    pub fn others_moved(&self) -> [u64; 2] {
+        self.test.others_moved(self.limits.counters.moved())
     }
 }
 
@@ -121,7 +125,7 @@ impl Meter for Tally {
             }
             limits.budgets.charge(account, bytes);
         }
-        test.add(bytes);
+        test.add(self.direction, bytes);
         limits.counters.add(&test.traffic, self.direction, bytes);
         Ok(())
     }

@@ -177,3 +177,15 @@ async fn under_random_traffic_caps_hold_and_everyone_is_served() {
         assert!(waiting.is_empty(), "seed {seed}: starved");
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_lease_counts_what_others_moved_in_each_direction() {
+    let server = Server::new("");
+    server.download(&stranger(1), 7 * MB).unwrap();
+    let lease = server.start(&stranger(0));
+    lease.meter(Download).record(50 * MB).unwrap();
+    lease.meter(Upload).record(20 * MB).unwrap();
+    server.download(&stranger(1), 3 * MB).unwrap();
+    server.transfer(&local(), Upload).unwrap().record(MB).unwrap();
+    assert_eq!(lease.others_moved(), [3 * MB, MB]);
+}

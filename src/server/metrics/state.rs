@@ -67,8 +67,8 @@ pub fn write_counters(out: &mut Exposition, counters: &Counters) {
     }
     let mut family = out.counter("speedd_transferred_bytes_total", "Payload moved, also for exempt clients.");
     for (protocol, traffic) in &traffic {
-        family.sample(&[("protocol", protocol), ("direction", "download")], traffic.downloaded.load(Relaxed));
-        family.sample(&[("protocol", protocol), ("direction", "upload")], traffic.uploaded.load(Relaxed));
+        family.sample(&[("protocol", protocol), ("direction", "download")], traffic.moved.get()[0]);
+        family.sample(&[("protocol", protocol), ("direction", "upload")], traffic.moved.get()[1]);
     }
     let mut family = out.counter("speedd_tests_refused_total", "Tests that a limit refused.");
     for ((protocol, reason), count) in counters.refusals() {
