@@ -1,36 +1,39 @@
 //! The opt-in listeners for other protocols and algorithms.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 use super::server::is_algorithm_name;
 use super::{Address, Invalid};
 
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum, utoipa::ToSchema,
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
+    utoipa::ToSchema,
+    strum::Display,
 )]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub enum HttpVersion {
     #[serde(rename = "1.1")]
     #[value(name = "1.1")]
+    #[strum(serialize = "1.1")]
     H1,
     #[serde(rename = "2")]
     #[value(name = "2")]
+    #[strum(serialize = "2")]
     H2,
     #[serde(rename = "3")]
     #[value(name = "3")]
+    #[strum(serialize = "3")]
     H3,
-}
-
-impl fmt::Display for HttpVersion {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(match self {
-            Self::H1 => "1.1",
-            Self::H2 => "2",
-            Self::H3 => "3",
-        })
-    }
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]

@@ -7,7 +7,7 @@ use landlock::{
     path_beneath_rules,
 };
 
-use super::places::folder_of;
+use super::paths::folder_of;
 use crate::api::Notice;
 use crate::config::Config;
 

@@ -3,7 +3,7 @@
 mod confine;
 mod listeners;
 mod logging;
-mod places;
+mod paths;
 mod privilege;
 mod serve;
 mod tls;
@@ -18,7 +18,7 @@ use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use crate::api;
 use crate::config::{Config, DaemonArgs};
 use crate::host::Tuner;
-use crate::server::Surroundings;
+use crate::server::DaemonState;
 use listeners::Listeners;
 use privilege::Account;
 
@@ -50,14 +50,14 @@ fn start(mut config: Config) -> anyhow::Result<()> {
     logging::start();
     let mut notes = Vec::new();
     let account = Account::look_up(&config.server.user, &mut notes)?;
-    places::choose(&mut config.server, &account);
+    paths::choose(&mut config.server, &account);
 
     // What may need root.
     let mut tuner = Tuner::start(&config);
     raise_file_limit();
     let listeners = Listeners::bind(&config)?;
     let certificates = tls::from_files(&config)?;
-    let control = places::prepare(&config.server, &account)?;
+    let control = paths::prepare(&config.server, &account)?;
 
     account.become_for_good()?;
     let control = control.bind()?;
@@ -78,17 +78,17 @@ fn start(mut config: Config) -> anyhow::Result<()> {
         confined,
         congestion_control: listeners.main.first().map(|bound| bound.congestion_control.clone()).unwrap_or_default(),
     };
-    let surroundings = Surroundings {
+    let daemon_state = DaemonState {
         daemon,
         certificates,
         acme,
-        overrides: Default::default(),
+        socket_faults: Default::default(),
         problems: listeners.check_algorithms(&mut notes),
         notes,
         tuning: Mutex::new(tuner.observe()),
         observe: Mutex::new(Box::new(move || tuner.observe())),
     };
-    serve::until_stopped(config, listeners, control, surroundings, threads)
+    serve::until_stopped(config, listeners, control, daemon_state, threads)
 }
 
 /// The usual soft limit of 1024 only protects programs that use `select`.

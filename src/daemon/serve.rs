@@ -12,7 +12,7 @@ use crate::api::{State, Status};
 use crate::config::Config;
 use crate::config::server::Server;
 use crate::net::{self, Acceptor, Site};
-use crate::server::{App, Front, Private, Surroundings, control};
+use crate::server::{App, DaemonState, MetricsSite, PublicSite, control};
 
 const LOOK_AT_HOST: Duration = Duration::from_secs(5);
 const LOOK_AT_POOL: Duration = Duration::from_secs(10);
@@ -21,11 +21,11 @@ pub fn until_stopped(
     config: Config,
     listeners: Listeners,
     control: UnixListener,
-    surroundings: Surroundings,
+    daemon_state: DaemonState,
     threads: usize,
 ) -> anyhow::Result<()> {
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()?;
-    let app = runtime.block_on(async { App::open(config, listeners.describe(), surroundings) });
+    let app = runtime.block_on(async { App::open(config, listeners.describe(), daemon_state) });
     let outcome = runtime.block_on(run(&app, listeners, control));
     // Connections end first, so that the counters that are saved hold every byte.
     runtime.shutdown_timeout(Duration::from_secs(2));
@@ -40,16 +40,16 @@ async fn run(app: &Arc<App>, listeners: Listeners, control: UnixListener) -> any
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut hangup = signal(SignalKind::hangup())?;
 
-    let surroundings = &app.surroundings;
+    let daemon_state = &app.daemon_state;
     let acceptor = |site: Arc<dyn Site>, config: &Server| {
-        Acceptor::new(site, surroundings.certificates.clone(), surroundings.overrides.clone(), config)
+        Acceptor::new(site, daemon_state.certificates.clone(), daemon_state.socket_faults.clone(), config)
     };
-    let public = acceptor(Arc::new(Front::new(app)?), &app.config.server);
-    listeners.main.into_iter().chain(listeners.compare).try_for_each(|bound| public.serve(bound))?;
-    let private = acceptor(Arc::new(Private::new(app)?), &Server::default());
-    listeners.metrics.into_iter().try_for_each(|bound| private.serve(bound))?;
+    let public = acceptor(Arc::new(PublicSite::new(app)?), &app.config.server);
+    listeners.main.into_iter().chain(listeners.compare).try_for_each(|bound| net::serve(&public, bound))?;
+    let private = acceptor(Arc::new(MetricsSite::new(app)?), &Server::default());
+    listeners.metrics.into_iter().try_for_each(|bound| net::serve(&private, bound))?;
     control::serve(app, control)?;
-    if let Some(acme) = &surroundings.acme {
+    if let Some(acme) = &daemon_state.acme {
         tokio::spawn(acme.clone().keep_renewed());
     }
 
@@ -87,7 +87,7 @@ fn announce(app: &App, status: &Status) {
     for note in &status.notes {
         tracing::info!("{} {}", note.message, note.advice.as_deref().unwrap_or_default());
     }
-    let daemon = &app.surroundings.daemon;
+    let daemon = &app.daemon_state.daemon;
     tracing::info!(
         user = daemon.user,
         congestion_control = daemon.congestion_control,
@@ -98,7 +98,7 @@ fn announce(app: &App, status: &Status) {
 }
 
 fn headline(app: &App, status: &Status) -> String {
-    let urls = app.surroundings.daemon.urls.join(" and ");
+    let urls = app.daemon_state.daemon.urls.join(" and ");
     match status.state {
         State::Ok => format!("serving at {urls}"),
         State::Degraded => format!("serving at {urls} but degraded; `speedctl status` says why"),

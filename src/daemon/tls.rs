@@ -8,13 +8,13 @@ use super::listeners::Listeners;
 use super::urls;
 use crate::config::Config;
 use crate::net::acme::Acme;
-use crate::net::{CertificateOrigin, Certificates};
+use crate::net::{CertificateSource, Certificates};
 
 /// Before the drop, so that a key which only root may read works.
 pub fn from_files(config: &Config) -> anyhow::Result<Arc<Certificates>> {
     let certificates = Arc::new(Certificates::default());
     if let (Some((cert, key)), Some((chain_pem, key_pem))) = (config.tls.files(), config.tls.read_files()?) {
-        let installed = certificates.install(&chain_pem, &key_pem, CertificateOrigin::Files);
+        let installed = certificates.install(&chain_pem, &key_pem, CertificateSource::Files);
         installed.with_context(|| format!("cannot use {} with {}", cert.display(), key.display()))?;
     }
     Ok(certificates)

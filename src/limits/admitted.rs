@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::Requester;
-use super::budget::Account;
+use super::budget::ClientUsage;
 use super::counters::{Moved, Traffic};
+use super::requester::{Requester, TestKind};
 use crate::api::Direction;
 
 /// No test holds a place for longer, whatever it does.
@@ -32,31 +32,11 @@ const FOREIGN_TEST_BYTES: u64 = 1_500_000_000;
 /// Lets a small download finish rather than end in a truncated file.
 const PLAIN_OVERDRAFT_BYTES: u64 = 32 << 20;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    /// The page's or speedctl's, which waits in the queue.
-    Native,
-    /// Another project's client, by the name of its dialect.
-    Foreign(&'static str),
-    /// The transfers of one address that belong to no test.
-    Plain,
-}
-
-impl Kind {
-    pub fn protocol(self) -> &'static str {
-        match self {
-            Self::Native => "speedd",
-            Self::Foreign(dialect) => dialect,
-            Self::Plain => "plain",
-        }
-    }
-}
-
-pub struct Test {
-    pub kind: Kind,
+pub struct AdmittedTest {
+    pub kind: TestKind,
     pub who: Requester,
     /// `None` for an exempt client.
-    pub account: Option<Arc<Account>>,
+    pub account: Option<Arc<ClientUsage>>,
     pub traffic: Arc<Traffic>,
     began: Instant,
     /// What the whole server had moved when this test began.
@@ -70,11 +50,11 @@ pub struct Test {
     overdrawn_since: [OnceLock<Instant>; 2],
 }
 
-impl Test {
+impl AdmittedTest {
     pub fn new(
-        kind: Kind,
+        kind: TestKind,
         who: Requester,
-        account: Option<Arc<Account>>,
+        account: Option<Arc<ClientUsage>>,
         traffic: Arc<Traffic>,
         moved_before: [u64; 2],
         began: Instant,
@@ -110,7 +90,7 @@ impl Test {
     }
 
     pub fn transfer_ended(&self) {
-        if matches!(self.kind, Kind::Foreign(_)) {
+        if matches!(self.kind, TestKind::Foreign(_)) {
             self.touch(Instant::now());
         }
         self.transfers.fetch_sub(1, Relaxed);
@@ -124,7 +104,7 @@ impl Test {
     /// a hiccup of the network must not fail it.
     pub fn holds_place(&self, now: Instant) -> bool {
         let (longest, silence) = match self.kind {
-            Kind::Plain => (LONGEST_PLAIN, PLAIN_SILENCE),
+            TestKind::Plain => (LONGEST_PLAIN, PLAIN_SILENCE),
             _ => (LONGEST_TEST, SILENCE),
         };
         self.age(now) < longest && self.silence(now) < silence
@@ -137,7 +117,7 @@ impl Test {
 
     /// Whether `bytes` more may move although a budget is spent.
     pub fn overdraw(&self, direction: Direction, bytes: u64, now: Instant) -> bool {
-        if self.kind == Kind::Plain {
+        if self.kind == TestKind::Plain {
             return self.overdrawn_bytes.fetch_add(bytes, Relaxed) < PLAIN_OVERDRAFT_BYTES;
         }
         let since = self.overdrawn_since[usize::from(direction == Direction::Upload)].get_or_init(|| now);
@@ -152,7 +132,7 @@ impl Test {
 
     fn overdraft_lasts(&self, since: Instant, now: Instant) -> bool {
         match self.kind {
-            Kind::Foreign(_) => {
+            TestKind::Foreign(_) => {
                 now < since + FOREIGN_OVERDRAFT
                     || self.moved.total() < FOREIGN_TEST_BYTES && self.age(now) < LONGEST_TEST
             }

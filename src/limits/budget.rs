@@ -9,9 +9,9 @@ use std::sync::{Arc, Mutex};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use super::ledger::{Period, Saved};
-use super::requester::ClientKey;
-use super::{Reason, Requester};
+use super::budget_file::{Period, SavedCounts};
+use super::refusal::Reason;
+use super::requester::{ClientKey, Requester};
 use crate::api::Usage;
 use crate::config;
 use crate::sync::lock;
@@ -29,30 +29,30 @@ pub fn today() -> Date {
 
 /// One client's day.
 #[derive(Default)]
-pub struct Account {
+pub struct ClientUsage {
     bytes: AtomicU64,
     results: AtomicU32,
 }
 
 pub struct Budgets {
-    day: Total,
-    month: Total,
+    day: ServerUsage,
+    month: ServerUsage,
     client_bytes: u64,
     client_results: u32,
     salt: u64,
-    clients: Mutex<HashMap<u64, Arc<Account>>>,
+    clients: Mutex<HashMap<u64, Arc<ClientUsage>>>,
     changed: AtomicBool,
 }
 
 impl Budgets {
-    pub fn new(config: &config::limits::Limits, saved: Option<Saved>, today: Date) -> Self {
-        let saved = saved.unwrap_or_else(|| Saved { salt: rand::random(), ..Saved::default() });
+    pub fn new(config: &config::limits::Limits, saved: Option<SavedCounts>, today: Date) -> Self {
+        let saved = saved.unwrap_or_else(|| SavedCounts { salt: rand::random(), ..SavedCounts::default() });
         let clients = saved.clients.into_iter().map(|(pseudonym, bytes, results)| {
-            (pseudonym, Arc::new(Account { bytes: bytes.into(), results: results.into() }))
+            (pseudonym, Arc::new(ClientUsage { bytes: bytes.into(), results: results.into() }))
         });
         let budgets = Self {
-            day: Total::new(config.daily_bytes.0, saved.days, today),
-            month: Total::new(config.monthly_bytes.0, saved.months, today.first_of_month()),
+            day: ServerUsage::new(config.daily_bytes.0, saved.days, today),
+            month: ServerUsage::new(config.monthly_bytes.0, saved.months, today.first_of_month()),
             client_bytes: config.client_daily_bytes.0.unwrap_or(u64::MAX),
             client_results: config.client_daily_results,
             salt: saved.salt,
@@ -69,13 +69,13 @@ impl Budgets {
             return Ok(());
         }
         let clients = lock(&self.clients);
-        let unused = Account::default();
+        let unused = ClientUsage::default();
         let account = clients.get(&self.pseudonym(who.ip)).map_or(&unused, Arc::as_ref);
         self.spent(account).map_or(Ok(()), Err)
     }
 
     /// Of the budgets that are spent, the one that returns last.
-    pub fn spent(&self, account: &Account) -> Option<Reason> {
+    pub fn spent(&self, account: &ClientUsage) -> Option<Reason> {
         if self.month.usage().is_spent() {
             Some(Reason::MonthlyBudget)
         } else if self.day.usage().is_spent() {
@@ -85,7 +85,7 @@ impl Budgets {
         }
     }
 
-    pub fn account(&self, who: &Requester) -> Option<Arc<Account>> {
+    pub fn account(&self, who: &Requester) -> Option<Arc<ClientUsage>> {
         if who.exempt {
             return None;
         }
@@ -97,7 +97,7 @@ impl Budgets {
         Some(clients.entry(pseudonym).or_default().clone())
     }
 
-    pub fn charge(&self, account: &Account, bytes: u64) {
+    pub fn charge(&self, account: &ClientUsage, bytes: u64) {
         account.bytes.fetch_add(bytes, Relaxed);
         self.day.bytes.fetch_add(bytes, Relaxed);
         self.month.bytes.fetch_add(bytes, Relaxed);
@@ -140,11 +140,11 @@ impl Budgets {
         self.changed.swap(false, Relaxed)
     }
 
-    pub fn snapshot(&self) -> Saved {
-        let row = |(pseudonym, account): (&u64, &Arc<Account>)| {
+    pub fn snapshot(&self) -> SavedCounts {
+        let row = |(pseudonym, account): (&u64, &Arc<ClientUsage>)| {
             (*pseudonym, account.bytes.load(Relaxed), account.results.load(Relaxed))
         };
-        Saved {
+        SavedCounts {
             days: self.day.periods(),
             months: self.month.periods(),
             salt: self.salt,
@@ -152,19 +152,19 @@ impl Budgets {
         }
     }
 
-    /// Keeps readable addresses out of the ledger. It is no encryption: the salt lies beside it.
+    /// Keeps readable addresses out of the budget file. It is no encryption: the salt lies beside it.
     fn pseudonym(&self, ip: IpAddr) -> u64 {
         let product = u128::from(ClientKey::from(ip).0 ^ self.salt) * 0x9e37_79b9_7f4a_7c15;
         (product >> 64) as u64 ^ product as u64
     }
 }
 
-fn is_in_use(account: &Arc<Account>) -> bool {
+fn is_in_use(account: &Arc<ClientUsage>) -> bool {
     Arc::strong_count(account) > 1
 }
 
-fn forget_lightest(clients: &mut HashMap<u64, Arc<Account>>) {
-    let weigh = |(pseudonym, account): (&u64, &Arc<Account>)| {
+fn forget_lightest(clients: &mut HashMap<u64, Arc<ClientUsage>>) {
+    let weigh = |(pseudonym, account): (&u64, &Arc<ClientUsage>)| {
         let results = u64::from(account.results.load(Relaxed));
         (account.bytes.load(Relaxed).saturating_add(results * RESULT_WEIGHT), *pseudonym)
     };
@@ -176,7 +176,7 @@ fn forget_lightest(clients: &mut HashMap<u64, Arc<Account>>) {
 }
 
 /// The server's bytes in the current day or month.
-struct Total {
+struct ServerUsage {
     limit: Option<u64>,
     bytes: AtomicU64,
     calendar: Mutex<Calendar>,
@@ -187,7 +187,7 @@ struct Calendar {
     earlier: Vec<Period>,
 }
 
-impl Total {
+impl ServerUsage {
     /// The last of `periods` is the one that was current.
     fn new(limit: Option<u64>, mut periods: Vec<Period>, start: Date) -> Self {
         let current = periods.pop().unwrap_or(Period { start, bytes: 0 });

@@ -11,11 +11,11 @@ use super::requester::ClientKey;
 use crate::config::{self, Networks};
 use crate::sync::lock;
 
-/// Left for listeners, the database, the ledger and the control socket.
+/// Left for listeners, the database, the budget file and the control socket.
 const SPARE_DESCRIPTORS: usize = 64;
 /// The last eighth of the connections goes only to clients that hold fewer than this, so that a
 /// few greedy ones cannot keep everyone else out.
-const MODEST: usize = 16;
+const FEW_CONNECTIONS: usize = 16;
 
 pub struct Connections {
     most: usize,
@@ -62,7 +62,7 @@ impl Connections {
         if let Some(client) = client {
             let crowded = open.all >= self.most - self.most / 8;
             let held = open.by_client.entry(client).or_default();
-            if *held >= self.most_per_client || crowded && *held >= MODEST {
+            if *held >= self.most_per_client || crowded && *held >= FEW_CONNECTIONS {
                 return None;
             }
             *held += 1;

@@ -5,7 +5,8 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
-use super::Reason;
+use super::refusal::Reason;
+use super::requester::TestKind;
 use crate::api::Direction;
 use crate::sync::lock;
 
@@ -51,8 +52,8 @@ impl Counters {
     pub fn traffic(&self) -> BTreeMap<&'static str, Arc<Traffic>> {
         let mut traffic = lock(&self.traffic).clone();
         // A series that exists from the start lets Prometheus see its first increase.
-        traffic.entry(super::Kind::Native.protocol()).or_default();
-        traffic.entry(super::Kind::Plain.protocol()).or_default();
+        traffic.entry(TestKind::Native.protocol()).or_default();
+        traffic.entry(TestKind::Plain.protocol()).or_default();
         traffic
     }
 
@@ -77,7 +78,7 @@ impl Counters {
     }
 
     pub(super) fn test_refused(&self, protocol: &'static str, reason: Reason) {
-        *lock(&self.refusals).entry((protocol, reason.code())).or_default() += 1;
+        *lock(&self.refusals).entry((protocol, reason.into())).or_default() += 1;
     }
 
     pub(super) fn transfer_cut(&self) {

@@ -1,11 +1,14 @@
-//! What callers hold: a place in the queue, a place to test, and the meter of one transfer.
+//! Admission, and what callers then hold: a place in the queue, a place to test, and the meter of one transfer.
 
 use std::sync::Arc;
 
 use tokio::time::Instant;
 
-use super::admitted::{Kind, Test};
-use super::{Limits, Refusal, Requester};
+use super::admitted::AdmittedTest;
+use super::refusal::{Reason, Refusal};
+use super::requester::{Requester, TestKind};
+use super::scheduler::Verdict;
+use super::state::Limits;
 use crate::api::Direction;
 use crate::net::{Cut, Meter};
 use crate::sync::lock;
@@ -14,6 +17,76 @@ use crate::sync::lock;
 /// by more than the method's own error.
 const NEGLIGIBLE_BYTES: u64 = 1_000_000;
 const NEGLIGIBLE_SHARE: u64 = 50;
+
+impl Limits {
+    /// Puts one of our own tests in the queue. Poll the ticket at once: a place may be free.
+    pub fn enqueue(self: &Arc<Self>, who: &Requester) -> Result<Ticket, Refusal> {
+        let joined = self.budgets.check(who).and_then(|()| lock(&self.scheduler).join(who, Instant::now()));
+        match joined {
+            Ok(number) => Ok(Ticket::new(self.clone(), *who, number)),
+            Err(reason) => Err(self.refuse(TestKind::Native, reason)),
+        }
+    }
+
+    /// Admits a transfer that belongs to no test, such as curl's. Those of one address share a
+    /// place, which they hold only while bytes move.
+    pub fn transfer(self: &Arc<Self>, who: &Requester, direction: Direction) -> Result<TransferMeter, Refusal> {
+        let now = Instant::now();
+        let mut scheduler = lock(&self.scheduler);
+        let test = self.budgets.check(who).and_then(|()| match scheduler.plain(who.ip) {
+            Some(test) => self.check_transfers(who, &test).map(|()| test),
+            None => scheduler.vacancy(who, now).map(|()| {
+                let test = self.begin(TestKind::Plain, who, now);
+                scheduler.admit_plain(&test);
+                test
+            }),
+        });
+        match test {
+            Ok(test) => Ok(TransferMeter::new(self.clone(), test, direction)),
+            Err(reason) => Err(self.refuse(TestKind::Plain, reason)),
+        }
+    }
+
+    /// Admits a request of a client that names no test. Requests that follow one another closely
+    /// count as one test, and all get the verdict of the first.
+    pub fn foreign_test(self: &Arc<Self>, who: &Requester, dialect: &'static str) -> Result<Lease, Refusal> {
+        let (kind, now) = (TestKind::Foreign(dialect), Instant::now());
+        let mut scheduler = lock(&self.scheduler);
+        let verdict = match scheduler.verdict(who.ip, dialect, now) {
+            Some(Verdict::Refused { refusal, .. }) => return Err(refusal.repeat()),
+            Some(Verdict::Admitted(test)) => {
+                self.check_transfers(who, test).map_err(Refusal::new)?;
+                let affordable = if test.overdraft_is_over(now) { self.budgets.check(who) } else { Ok(()) };
+                affordable.map(|()| test.clone())
+            }
+            None => self.budgets.check(who).and_then(|()| scheduler.vacancy(who, now)).map(|()| {
+                let test = self.begin(kind, who, now);
+                scheduler.admit_foreign(&test, dialect);
+                test
+            }),
+        };
+        verdict.map(|test| Lease::new(self.clone(), test)).map_err(|reason| {
+            let refusal = self.refuse(kind, reason);
+            scheduler.remember_refusal(who.ip, dialect, refusal, now);
+            refusal
+        })
+    }
+
+    fn begin(&self, kind: TestKind, who: &Requester, now: Instant) -> Arc<AdmittedTest> {
+        let traffic = self.counters.test_began(kind.protocol());
+        Arc::new(AdmittedTest::new(kind, *who, self.budgets.account(who), traffic, self.counters.moved(), now))
+    }
+
+    fn refuse(&self, kind: TestKind, reason: Reason) -> Refusal {
+        self.counters.test_refused(kind.protocol(), reason);
+        Refusal::new(reason)
+    }
+
+    /// Behind a proxy, or over HTTP/2, counting connections does not bound a client's transfers.
+    fn check_transfers(&self, who: &Requester, test: &AdmittedTest) -> Result<(), Reason> {
+        if who.exempt || test.transfers() < self.config.client_connections { Ok(()) } else { Err(Reason::ClientBusy) }
+    }
+}
 
 /// A place in the queue, given up on drop or when nobody polls it.
 pub struct Ticket {
@@ -32,47 +105,47 @@ pub enum Turn {
 }
 
 impl Ticket {
-    pub(super) fn new(limits: Arc<Limits>, who: Requester, number: u64) -> Self {
+    fn new(limits: Arc<Limits>, who: Requester, number: u64) -> Self {
         Self { limits, who, number }
     }
 
     /// Any answer but `Queued` is the ticket's last.
     pub fn poll(&self) -> Turn {
         let (limits, now) = (&self.limits, Instant::now());
-        let mut floor = lock(&limits.floor);
-        let position = limits.budgets.check(&self.who).and_then(|()| floor.position(self.number, now));
+        let mut scheduler = lock(&limits.scheduler);
+        let position = limits.budgets.check(&self.who).and_then(|()| scheduler.position(self.number, now));
         if let Ok(Some(position)) = position {
             return Turn::Queued { position };
         }
-        floor.leave(self.number);
+        scheduler.leave(self.number);
         if let Err(reason) = position {
-            return Turn::Refused(limits.refuse(Kind::Native, reason));
+            return Turn::Refused(limits.refuse(TestKind::Native, reason));
         }
-        let test = limits.begin(Kind::Native, &self.who, now);
-        floor.seat(&test);
+        let test = limits.begin(TestKind::Native, &self.who, now);
+        scheduler.admit(&test);
         Turn::Admitted(Lease::new(limits.clone(), test))
     }
 }
 
 impl Drop for Ticket {
     fn drop(&mut self) {
-        lock(&self.limits.floor).leave(self.number);
+        lock(&self.limits.scheduler).leave(self.number);
     }
 }
 
 /// An admitted test.
 pub struct Lease {
     limits: Arc<Limits>,
-    test: Arc<Test>,
+    test: Arc<AdmittedTest>,
 }
 
 impl Lease {
-    pub(super) fn new(limits: Arc<Limits>, test: Arc<Test>) -> Self {
+    fn new(limits: Arc<Limits>, test: Arc<AdmittedTest>) -> Self {
         Self { limits, test }
     }
 
-    pub fn meter(&self, direction: Direction) -> Tally {
-        Tally::new(self.limits.clone(), self.test.clone(), direction)
+    pub fn meter(&self, direction: Direction) -> TransferMeter {
+        TransferMeter::new(self.limits.clone(), self.test.clone(), direction)
     }
 
     /// Keeps the place through a phase that moves no bytes.
@@ -94,27 +167,27 @@ impl Lease {
 impl Drop for Lease {
     fn drop(&mut self) {
         // A foreign test outlives the lease of each of its requests.
-        if self.test.kind == Kind::Native {
-            lock(&self.limits.floor).unseat(&self.test);
+        if self.test.kind == TestKind::Native {
+            lock(&self.limits.scheduler).release(&self.test);
         }
     }
 }
 
 /// Counts one transfer towards its test, its client and the server.
-pub struct Tally {
+pub struct TransferMeter {
     limits: Arc<Limits>,
-    test: Arc<Test>,
+    test: Arc<AdmittedTest>,
     direction: Direction,
 }
 
-impl Tally {
-    pub(super) fn new(limits: Arc<Limits>, test: Arc<Test>, direction: Direction) -> Self {
+impl TransferMeter {
+    fn new(limits: Arc<Limits>, test: Arc<AdmittedTest>, direction: Direction) -> Self {
         test.transfer_began();
         Self { limits, test, direction }
     }
 }
 
-impl Meter for Tally {
+impl Meter for TransferMeter {
     fn record(&mut self, bytes: u64) -> Result<(), Cut> {
         let (limits, test) = (&self.limits, &self.test);
         if let Some(account) = &test.account {
@@ -131,11 +204,11 @@ impl Meter for Tally {
     }
 }
 
-impl Drop for Tally {
+impl Drop for TransferMeter {
     fn drop(&mut self) {
         self.test.transfer_ended();
-        if self.test.kind == Kind::Plain {
-            lock(&self.limits.floor).release_plain(&self.test);
+        if self.test.kind == TestKind::Plain {
+            lock(&self.limits.scheduler).release_plain(&self.test);
         }
     }
 }

@@ -7,7 +7,8 @@ use jiff::tz::TimeZone;
 /// Longer than the pause after which a refused client is judged anew.
 const RETRY_WHEN_BUSY: u64 = 10;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, thiserror::Error, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Reason {
     #[error("The server is busy with other tests.")]
     ServerBusy,
@@ -16,24 +17,16 @@ pub enum Reason {
     #[error("This address has too many tests under way.")]
     ClientBusy,
     #[error("The server has used its data budget for today.")]
+    #[strum(serialize = "server_budget")]
     DailyBudget,
     #[error("The server has used its data budget for this month.")]
+    #[strum(serialize = "server_budget")]
     MonthlyBudget,
     #[error("This address has used its data budget for today.")]
     ClientBudget,
 }
 
 impl Reason {
-    pub fn code(self) -> &'static str {
-        match self {
-            Self::ServerBusy => "server_busy",
-            Self::QueueExpired => "queue_expired",
-            Self::ClientBusy => "client_busy",
-            Self::DailyBudget | Self::MonthlyBudget => "server_budget",
-            Self::ClientBudget => "client_budget",
-        }
-    }
-
     pub(super) fn seconds_to_wait(self, now: Timestamp) -> u64 {
         let today = TimeZone::UTC.to_datetime(now).date();
         let last_day = match self {
@@ -69,7 +62,7 @@ impl Refusal {
     }
 
     pub fn code(&self) -> &'static str {
-        self.reason.code()
+        self.reason.into()
     }
 
     pub fn status(&self) -> StatusCode {

@@ -1,4 +1,4 @@
-//! Who asks, and what counts as one client.
+//! Who asks, for what kind of test, and what counts as one client.
 
 use std::net::IpAddr;
 
@@ -7,6 +7,26 @@ pub struct Requester {
     pub ip: IpAddr,
     /// Skips the budgets and the per-client caps.
     pub exempt: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TestKind {
+    /// The page's or speedctl's, which waits in the queue.
+    Native,
+    /// Another project's client, by the name of its dialect.
+    Foreign(&'static str),
+    /// The transfers of one address that belong to no test.
+    Plain,
+}
+
+impl TestKind {
+    pub fn protocol(self) -> &'static str {
+        match self {
+            Self::Native => "speedd",
+            Self::Foreign(dialect) => dialect,
+            Self::Plain => "plain",
+        }
+    }
 }
 
 /// An IPv4 address, or an IPv6 /64, all of which one household can use at will.

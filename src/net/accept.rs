@@ -2,7 +2,7 @@
 
 use std::io::{self, ErrorKind};
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tokio::net::{TcpListener, TcpStream};
@@ -12,37 +12,12 @@ use tokio_rustls::TlsAcceptor;
 use super::connection::{Connection, Ends, Transport};
 use super::listener::{Bound, Listening};
 use super::plain::Plain;
+use super::site::Acceptor;
 use super::stream::Stream;
 use super::tls::Tls;
-use super::{Certificates, HttpVersion, Site, http1, http2, http3, proxy_protocol, tcp_info};
-use crate::config::Networks;
-use crate::config::server::Server;
-use crate::sync::lock;
+use super::{HttpVersion, http1, http2, http3, proxy_protocol, tcp_info};
 
 const BUSY: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nRetry-After: 5\r\nConnection: close\r\nContent-Length: 21\r\n\r\ntoo many connections\n";
-
-/// Runs listeners for one site.
-pub struct Acceptor {
-    pub(super) site: Arc<dyn Site>,
-    pub(super) certificates: Arc<Certificates>,
-    pub(super) header_timeout: Duration,
-    pub(super) stall_timeout: Duration,
-    /// Peers that must begin with a PROXY protocol header.
-    relays: Networks,
-    overrides: Arc<Overrides>,
-}
-
-/// Remembers an accepted socket whose algorithm was not its listener's.
-#[derive(Default)]
-pub struct Overrides(Mutex<Option<(String, Instant)>>);
-
-impl Overrides {
-    /// The other algorithm, if one was seen in the last ten minutes.
-    pub fn recent(&self) -> Option<String> {
-        let seen = lock(&self.0).clone();
-        seen.filter(|(_, when)| when.elapsed() < Duration::from_secs(600)).map(|(name, _)| name)
-    }
-}
 
 struct Port {
     acceptor: Arc<Acceptor>,
@@ -51,34 +26,17 @@ struct Port {
     congestion_control: String,
 }
 
-impl Acceptor {
-    pub fn new(
-        site: Arc<dyn Site>,
-        certificates: Arc<Certificates>,
-        overrides: Arc<Overrides>,
-        config: &Server,
-    ) -> Arc<Self> {
-        Arc::new(Self {
-            site,
-            certificates,
-            header_timeout: config.header_timeout.0,
-            stall_timeout: config.stall_timeout.0,
-            relays: if config.proxy_protocol { config.trusted_proxies.clone() } else { Networks::default() },
-            overrides,
-        })
-    }
-
-    pub fn serve(self: &Arc<Self>, bound: Bound) -> anyhow::Result<()> {
-        let listener = match bound.socket {
-            Listening::Udp(socket) => return http3::serve(self.clone(), socket, &bound.congestion_control),
-            Listening::Tcp(listener) => TcpListener::from_std(listener)?,
-        };
-        let http = bound.variant.http;
-        let tls = bound.variant.tls.then(|| Arc::new(self.certificates.server_config(http)).into());
-        let port = Port { acceptor: self.clone(), http, tls, congestion_control: bound.congestion_control };
-        tokio::spawn(Arc::new(port).accept_all(listener));
-        Ok(())
-    }
+/// Accepts connections on a listener, in a task of its own.
+pub fn serve(acceptor: &Arc<Acceptor>, bound: Bound) -> anyhow::Result<()> {
+    let listener = match bound.socket {
+        Listening::Udp(socket) => return http3::serve(acceptor.clone(), socket, &bound.congestion_control),
+        Listening::Tcp(listener) => TcpListener::from_std(listener)?,
+    };
+    let http = bound.variant.http;
+    let tls = bound.variant.tls.then(|| Arc::new(acceptor.certificates.server_config(http)).into());
+    let port = Port { acceptor: acceptor.clone(), http, tls, congestion_control: bound.congestion_control };
+    tokio::spawn(Arc::new(port).accept_all(listener));
+    Ok(())
 }
 
 impl Port {
@@ -119,7 +77,7 @@ impl Port {
             return self.turn_away(socket);
         };
         if let Some(found) = tcp_info::congestion_control(&socket).filter(|found| *found != self.congestion_control) {
-            *lock(&acceptor.overrides.0) = Some((found, Instant::now()));
+            acceptor.faults.other_algorithm.set(found);
         }
         let stream = Stream::new(socket, permit);
         let transport = Transport::Tcp(Arc::downgrade(&stream.socket));

@@ -14,7 +14,7 @@ use rustls::sign::CertifiedKey;
 use rustls_pki_types::PrivateKeyDer;
 use serde::{Deserialize, Serialize};
 
-use super::certificates::{Certificates, Origin};
+use super::certificates::{CertificateSource, Certificates};
 use super::crypto;
 use crate::config::tls::Tls;
 use crate::files::replace_private;
@@ -40,7 +40,7 @@ pub struct Acme {
 
 /// What is kept in the state directory. It is of use only with the same directory.
 #[derive(Default, Serialize, Deserialize)]
-struct Saved {
+struct SavedState {
     directory: String,
     account: Option<serde_json::Value>,
     /// The chain and its key, in PEM.
@@ -57,7 +57,7 @@ impl Acme {
             Self { config: config.clone(), file, certificates, challenge: Mutex::default(), failure: Mutex::default() };
         let saved = acme.load().certificate;
         if !saved.is_empty()
-            && let Err(error) = acme.certificates.install(&saved, &saved, Origin::Acme)
+            && let Err(error) = acme.certificates.install(&saved, &saved, CertificateSource::Acme)
         {
             tracing::warn!(%error, "the saved certificate is of no use, so a new one is ordered");
         }
@@ -124,7 +124,7 @@ impl Acme {
         Duration::try_from(current.renewal_time().duration_since(Timestamp::now())).ok().filter(|_| is_ours)
     }
 
-    async fn renew(&self, saved: &mut Saved, reached: &mut bool) -> anyhow::Result<()> {
+    async fn renew(&self, saved: &mut SavedState, reached: &mut bool) -> anyhow::Result<()> {
         let account =
             self.account(saved).await.with_context(|| format!("no account at {}", self.config.acme_directory))?;
         *reached = true;
@@ -136,7 +136,7 @@ impl Acme {
             *lock(&self.challenge) = None;
             match outcome {
                 Ok(certificate) => {
-                    self.certificates.install(&certificate, &certificate, Origin::Acme)?;
+                    self.certificates.install(&certificate, &certificate, CertificateSource::Acme)?;
                     saved.certificate = certificate;
                     return self.save(saved);
                 }
@@ -150,7 +150,7 @@ impl Acme {
         bail!(failures)
     }
 
-    async fn account(&self, saved: &mut Saved) -> anyhow::Result<Account> {
+    async fn account(&self, saved: &mut SavedState) -> anyhow::Result<Account> {
         let builder: AccountBuilder = match &self.config.acme_ca {
             Some(root) => Account::builder_with_root(root)?,
             None => Account::builder()?,
@@ -210,13 +210,13 @@ impl Acme {
         Ok(CertifiedKey::new(vec![certificate], key))
     }
 
-    fn load(&self) -> Saved {
+    fn load(&self) -> SavedState {
         let directory = self.config.acme_directory.clone();
-        let saved = std::fs::read(&self.file).ok().and_then(|json| serde_json::from_slice::<Saved>(&json).ok());
-        saved.filter(|saved| saved.directory == directory).unwrap_or(Saved { directory, ..Saved::default() })
+        let saved = std::fs::read(&self.file).ok().and_then(|json| serde_json::from_slice::<SavedState>(&json).ok());
+        saved.filter(|saved| saved.directory == directory).unwrap_or(SavedState { directory, ..SavedState::default() })
     }
 
-    fn save(&self, saved: &Saved) -> anyhow::Result<()> {
+    fn save(&self, saved: &SavedState) -> anyhow::Result<()> {
         replace_private(&self.file, &serde_json::to_vec(saved)?)
             .with_context(|| format!("cannot write {}", self.file.display()))
     }

@@ -17,26 +17,17 @@ const ACME_PROTOCOL: &[u8] = b"acme-tls/1";
 /// Apple's systems refuse a certificate that lasts over 825 days.
 const SELF_SIGNED_DAYS: i64 = 800;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Origin {
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum CertificateSource {
     Files,
     Acme,
     SelfSigned,
 }
 
-impl Origin {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Files => "files",
-            Self::Acme => "acme",
-            Self::SelfSigned => "self_signed",
-        }
-    }
-}
-
 #[derive(Debug, Clone)]
-pub struct Loaded {
-    pub origin: Origin,
+pub struct Certificate {
+    pub origin: CertificateSource,
     pub not_before: Timestamp,
     pub not_after: Timestamp,
     pub names: Vec<String>,
@@ -45,14 +36,14 @@ pub struct Loaded {
 
 #[derive(Debug, Default)]
 pub struct Certificates {
-    current: RwLock<Option<Loaded>>,
+    current: RwLock<Option<Certificate>>,
     /// Shown to an ACME authority while it checks our domain.
     challenge: RwLock<Option<Arc<CertifiedKey>>>,
 }
 
-impl Loaded {
+impl Certificate {
     /// Parses and checks a chain and its key, both in PEM.
-    fn parse(chain: &str, key: &str, origin: Origin) -> anyhow::Result<Self> {
+    fn parse(chain: &str, key: &str, origin: CertificateSource) -> anyhow::Result<Self> {
         let chain: Vec<_> = CertificateDer::pem_slice_iter(chain.as_bytes())
             .collect::<Result<_, _>>()
             .context("the certificate is damaged")?;
@@ -92,15 +83,15 @@ impl Loaded {
 }
 
 impl Certificates {
-    pub fn current(&self) -> Option<Loaded> {
+    pub fn current(&self) -> Option<Certificate> {
         read_lock(&self.current).clone()
     }
 
     /// Open connections keep what they began with. On an error nothing changes.
-    pub fn install(&self, chain: &str, key: &str, origin: Origin) -> anyhow::Result<()> {
-        let loaded = Loaded::parse(chain, key, origin)?;
+    pub fn install(&self, chain: &str, key: &str, origin: CertificateSource) -> anyhow::Result<()> {
+        let loaded = Certificate::parse(chain, key, origin)?;
         let mut current = write_lock(&self.current);
-        let is_valid = |loaded: &Loaded| loaded.not_after > Timestamp::now();
+        let is_valid = |loaded: &Certificate| loaded.not_after > Timestamp::now();
         if !is_valid(&loaded) && current.as_ref().is_some_and(is_valid) {
             bail!("the certificate expired on {}", loaded.not_after.strftime("%F"));
         }
@@ -112,10 +103,10 @@ impl Certificates {
     /// exception that their user made for it.
     pub fn install_self_signed(&self, file: &Path, names: Vec<String>) -> anyhow::Result<()> {
         let saved = std::fs::read_to_string(file).unwrap_or_default();
-        if Loaded::parse(&saved, &saved, Origin::SelfSigned)
+        if Certificate::parse(&saved, &saved, CertificateSource::SelfSigned)
             .is_ok_and(|loaded| loaded.renewal_time() > Timestamp::now())
         {
-            return self.install(&saved, &saved, Origin::SelfSigned);
+            return self.install(&saved, &saved, CertificateSource::SelfSigned);
         }
         let date = |days: i64| {
             let day =
@@ -131,7 +122,7 @@ impl Certificates {
         if let Err(error) = crate::files::replace_private(file, both.as_bytes()) {
             tracing::warn!(%error, file = %file.display(), "cannot keep the self-signed certificate, so the next start makes another");
         }
-        self.install(&both, &both, Origin::SelfSigned)
+        self.install(&both, &both, CertificateSource::SelfSigned)
     }
 
     pub(super) fn set_challenge(&self, challenge: Option<CertifiedKey>) {

@@ -20,6 +20,7 @@ mod proxy_protocol;
 mod send_window;
 mod sendfile;
 mod sink;
+mod site;
 mod sliced;
 mod stream;
 mod tcp_info;
@@ -27,15 +28,8 @@ mod tls;
 mod turn;
 mod unsent;
 
-use std::net::IpAddr;
-use std::pin::Pin;
-use std::sync::Arc;
-
-use axum::extract::Request;
-use axum::response::Response;
-
-pub use accept::{Acceptor, Overrides};
-pub use certificates::{Certificates, Origin as CertificateOrigin};
+pub use accept::serve;
+pub use certificates::{CertificateSource, Certificates};
 pub use congestion::{is_bbr, leave_bbr};
 pub use connection::Connection;
 pub use listener::{Bound, Variant};
@@ -44,27 +38,14 @@ pub use payload::{Download, payload, prepare_payload};
 pub use pool::release_idle_pool;
 pub use send_window::SendWindow;
 pub use sink::{SinkError, drain};
+pub use site::{Acceptor, Permit, Reply, Site, SocketFaults};
 pub use sliced::Sliced;
 pub use stream::Stream;
 pub use tcp_info::{TcpInfo, congestion_control, tcp_info};
 
+use site::dispatch;
+
 pub use crate::config::HttpVersion;
-
-/// Held for as long as a connection is open.
-pub type Permit = Box<dyn Send + Sync>;
-pub type Reply = Pin<Box<dyn Future<Output = Result<Response, std::convert::Infallible>> + Send>>;
-
-/// What a listener serves.
-pub trait Site: Send + Sync + 'static {
-    /// `None` turns a new connection away.
-    fn admit(&self, peer: IpAddr) -> Option<Permit>;
-    fn respond(&self, connection: &Arc<Connection>, request: Request) -> Reply;
-}
-
-fn dispatch(site: &dyn Site, connection: &Arc<Connection>, request: Request) -> Reply {
-    connection.count_request();
-    site.respond(connection, request)
-}
 
 /// A request's line and headers, with room for a proxy's additions and another site's cookies.
 const MOST_HEAD_BYTES: usize = 32 << 10;

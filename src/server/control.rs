@@ -20,7 +20,7 @@ use tower_service::Service;
 
 use super::{ApiError, App, dialects, results};
 use crate::api::{CertificatePair, Status};
-use crate::net::CertificateOrigin;
+use crate::net::CertificateSource;
 
 /// Any local user may connect, so strangers get few connections and little time.
 const STRANGERS: usize = 32;
@@ -118,7 +118,7 @@ async fn replace_certificate(
             "speedd was started without tls.cert; restart it",
         ));
     }
-    if let Err(error) = app.surroundings.certificates.install(&pair.chain, &pair.key, CertificateOrigin::Files) {
+    if let Err(error) = app.daemon_state.certificates.install(&pair.chain, &pair.key, CertificateSource::Files) {
         let message = format!("{error:#}; the old certificate stays in use");
         tracing::warn!(reason = message, "refused a certificate");
         return Err(ApiError::new(StatusCode::UNPROCESSABLE_ENTITY, "bad_certificate", message));

@@ -13,12 +13,12 @@ use super::{App, basics, metrics, public_router, replies};
 use crate::net::{Connection, HttpVersion, Permit, Reply, Site};
 
 /// The public site.
-pub struct Front {
+pub struct PublicSite {
     app: Arc<App>,
     router: Router,
 }
 
-impl Front {
+impl PublicSite {
     pub fn new(app: &Arc<App>) -> anyhow::Result<Self> {
         Ok(Self { app: app.clone(), router: public_router(app)? })
     }
@@ -32,7 +32,7 @@ impl Front {
     }
 
     fn acme_answer(&self, request: &Request) -> Option<Response> {
-        let acme = self.app.surroundings.acme.as_ref()?;
+        let acme = self.app.daemon_state.acme.as_ref()?;
         let token = request.uri().path().strip_prefix("/.well-known/acme-challenge/")?;
         Some(acme.answer(token)?.into_response())
     }
@@ -91,7 +91,7 @@ fn fill_in_host(request: &mut Request) {
     }
 }
 
-impl Site for Front {
+impl Site for PublicSite {
     fn admit(&self, peer: IpAddr) -> Option<Permit> {
         Some(Box::new(self.app.limits.connection(peer)?))
     }
@@ -114,12 +114,12 @@ impl Site for Front {
 }
 
 /// The metrics listener's site. It has a cap of its own, so it answers when the public one is full.
-pub struct Private {
+pub struct MetricsSite {
     router: Router,
     places: Arc<tokio::sync::Semaphore>,
 }
 
-impl Private {
+impl MetricsSite {
     pub fn new(app: &Arc<App>) -> anyhow::Result<Self> {
         const CONNECTIONS: usize = 32;
         Ok(Self {
@@ -129,7 +129,7 @@ impl Private {
     }
 }
 
-impl Site for Private {
+impl Site for MetricsSite {
     fn admit(&self, _: IpAddr) -> Option<Permit> {
         Some(Box::new(self.places.clone().try_acquire_owned().ok()?))
     }

@@ -26,9 +26,9 @@ use std::sync::Arc;
 use axum::Router;
 
 pub use error::ApiError;
-pub use front::{Front, Private};
+pub use front::{MetricsSite, PublicSite};
 pub use replies::{payload_headers, payload_response, public_base};
-pub use status::Surroundings;
+pub use status::DaemonState;
 
 use crate::api;
 use crate::config::Config;
@@ -44,12 +44,12 @@ pub struct App {
     pub tests: session::Sessions,
     /// Every port that serves the test, the main ones first.
     pub listeners: Vec<api::Listener>,
-    pub surroundings: Surroundings,
+    pub daemon_state: DaemonState,
 }
 
 impl App {
     /// Opens the state directory's files. Call it inside the runtime.
-    pub fn open(config: Config, listeners: Vec<api::Listener>, surroundings: Surroundings) -> Arc<Self> {
+    pub fn open(config: Config, listeners: Vec<api::Listener>, daemon_state: DaemonState) -> Arc<Self> {
         Arc::new(Self {
             limits: Limits::open(&config),
             store: Store::open(&config.results, &config.server.state_dir),
@@ -57,7 +57,7 @@ impl App {
             tests: session::Sessions::default(),
             config,
             listeners,
-            surroundings,
+            daemon_state,
         })
     }
 

@@ -7,15 +7,15 @@ use jiff::{SignedDuration, Timestamp};
 use super::App;
 use crate::api::{self, Notice, State, Status};
 use crate::net::acme::Acme;
-use crate::net::{CertificateOrigin, Certificates, Overrides};
+use crate::net::{CertificateSource, Certificates, SocketFaults};
 use crate::sync::lock;
 
 /// What only the daemon knows, handed over so that the server need not look at the host.
-pub struct Surroundings {
+pub struct DaemonState {
     pub daemon: api::Daemon,
     pub certificates: Arc<Certificates>,
     pub acme: Option<Arc<Acme>>,
-    pub overrides: Arc<Overrides>,
+    pub socket_faults: Arc<SocketFaults>,
     /// Faults and notes from start-up.
     pub problems: Vec<Notice>,
     pub notes: Vec<Notice>,
@@ -28,17 +28,17 @@ pub struct Surroundings {
 impl App {
     /// Looks at the host again. It reads files, so keep it off the threads that serve.
     pub fn refresh_tuning(&self) {
-        let mut observe = lock(&self.surroundings.observe);
+        let mut observe = lock(&self.daemon_state.observe);
         let tuning = observe();
-        *lock(&self.surroundings.tuning) = tuning;
+        *lock(&self.daemon_state.tuning) = tuning;
     }
 
     pub fn status(&self) -> Status {
-        let surroundings = &self.surroundings;
-        let tuning = lock(&surroundings.tuning).clone();
+        let daemon_state = &self.daemon_state;
+        let tuning = lock(&daemon_state.tuning).clone();
         let storage = self.store.health();
-        let (mut problems, mut notes) = (surroundings.problems.clone(), surroundings.notes.clone());
-        problems.extend(surroundings.overrides.recent().map(|found| {
+        let (mut problems, mut notes) = (daemon_state.problems.clone(), daemon_state.notes.clone());
+        problems.extend(daemon_state.socket_faults.other_algorithm.get().map(|found| {
             Notice::new(
                 format!("Some test sockets use {found}, and not the algorithm of their listener."),
                 "A route's `congctl` overrides it: look in `ip route` and `ip -6 route`. If there is none, restart speedd.",
@@ -52,9 +52,9 @@ impl App {
             tuning,
             problems,
             notes,
-            daemon: Some(surroundings.daemon.clone()),
-            certificate: surroundings.certificates.current().map(|loaded| api::Certificate {
-                source: loaded.origin.name().into(),
+            daemon: Some(daemon_state.daemon.clone()),
+            certificate: daemon_state.certificates.current().map(|loaded| api::Certificate {
+                source: loaded.origin.to_string(),
                 not_after: loaded.not_after,
                 names: loaded.names,
             }),
@@ -89,11 +89,11 @@ impl App {
 
     fn check_certificate(&self, problems: &mut Vec<Notice>, notes: &mut Vec<Notice>) {
         const WARNING_TIME: SignedDuration = SignedDuration::from_hours(14 * 24);
-        let current = self.surroundings.certificates.current();
+        let current = self.daemon_state.certificates.current();
         let left = current.as_ref().map(|loaded| loaded.not_after.duration_since(Timestamp::now()));
         let is_valid = left.is_some_and(|left| left.is_positive());
         let notices = if is_valid { &mut *notes } else { problems };
-        if let Some(acme) = &self.surroundings.acme {
+        if let Some(acme) = &self.daemon_state.acme {
             let domain = &self.config.tls.acme_domain;
             match acme.failure() {
                 Some(failure) => notices.push(Notice::new(
@@ -106,7 +106,7 @@ impl App {
         } else if let Some(loaded) = current.filter(|_| left.is_some_and(|left| left < WARNING_TIME)) {
             let verb = if is_valid { "expires" } else { "expired" };
             let advice = match loaded.origin {
-                CertificateOrigin::Files => "Renew its files, then run `systemctl reload speedd`.",
+                CertificateSource::Files => "Renew its files, then run `systemctl reload speedd`.",
                 _ => "Run `systemctl restart speedd` to make a new one.",
             };
             notices

@@ -111,7 +111,7 @@ async fn a_crowd_neither_grows_the_table_nor_washes_out_a_heavy_client() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn fuzz_a_damaged_ledger_never_stops_the_server() {
+async fn fuzz_a_damaged_budget_file_never_stops_the_server() {
     let server = Server::new("");
     server.download(&stranger(0), 10 * MB).unwrap();
     server.save();

@@ -5,9 +5,15 @@ mod places;
 
 use std::net::{IpAddr, Ipv4Addr};
 use std::ops::Deref;
+use std::sync::Arc;
+use std::time::Duration;
 
+use tokio::time::Instant;
+
+use super::refusal::Reason;
 use super::*;
 use crate::api::Direction::{Download, Upload};
+use crate::config;
 use crate::net::{Cut, Meter};
 
 const MB: u64 = 1_000_000;

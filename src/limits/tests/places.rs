@@ -114,7 +114,7 @@ async fn a_foreign_test_is_admitted_whole_or_not_at_all() {
     }
     assert_eq!(server.load().running, 0);
     wait(server.would_admit(&late, "x").unwrap_err().retry_after()).await;
-    lock(&server.floor).forget_visits(Instant::now());
+    lock(&server.scheduler).forget_verdicts(Instant::now());
     assert!(server.stands_refused(&late, "x") && !server.stands_refused(&lucky, "x"));
     assert_eq!(code(server.foreign_test(&late, "x")), "admitted");
     assert!(!server.stands_refused(&late, "x"));

@@ -9,7 +9,7 @@ use http::{HeaderMap, HeaderName};
 const MOST_HOPS: usize = 16;
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Origin {
+pub struct ForwardedClient {
     pub ip: IpAddr,
     /// The hop relayed the request for someone else, or is itself one of our proxies.
     pub is_relay: bool,
@@ -17,7 +17,7 @@ pub struct Origin {
 
 /// The rightmost address that is not trusted: anything left of it is that sender's own claim.
 /// `None` if the header is missing, or junk stands where an address is needed.
-pub fn origin(headers: &HeaderMap, name: &HeaderName, is_trusted: impl Fn(IpAddr) -> bool) -> Option<Origin> {
+pub fn origin(headers: &HeaderMap, name: &HeaderName, is_trusted: impl Fn(IpAddr) -> bool) -> Option<ForwardedClient> {
     // Reading bytes from the right, nothing that a client wrote can spoil what a proxy appended.
     let mut hops = headers
         .get_all(name)
@@ -32,7 +32,7 @@ pub fn origin(headers: &HeaderMap, name: &HeaderName, is_trusted: impl Fn(IpAddr
         let ip = address(if name == FORWARDED { for_parameter(hop)? } else { hop })?;
         let (trusted, more) = (is_trusted(ip), hops.peek().is_some());
         if !trusted || !more {
-            return Some(Origin { ip, is_relay: trusted || more });
+            return Some(ForwardedClient { ip, is_relay: trusted || more });
         }
     }
     None
@@ -67,7 +67,7 @@ mod tests {
 
     use super::*;
 
-    fn read(name: &'static str, lines: &[&[u8]]) -> Option<Origin> {
+    fn read(name: &'static str, lines: &[&[u8]]) -> Option<ForwardedClient> {
         let name = HeaderName::from_static(name);
         let mut headers = HeaderMap::new();
         for line in lines {

@@ -18,7 +18,7 @@ pub use routes::{Doc, routes};
 use self::pulse::Pulse;
 use self::test::Test;
 use super::{ApiError, App};
-use crate::limits::Tally;
+use crate::limits::TransferMeter;
 use crate::sync::lock;
 
 /// The tests that wait, run or have just ended. The limits bound the first two, and with them the third.
@@ -31,7 +31,7 @@ impl Sessions {
     }
 
     /// Counts an upload against a test's place, but not among its samples.
-    pub fn probe_meter(&self, id: &str) -> Option<Tally> {
+    pub fn probe_meter(&self, id: &str) -> Option<TransferMeter> {
         self.find(id).ok()?.probe_meter()
     }
 

@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 
 use super::sampler::{Count, Sampler};
 use crate::api::{Direction, Phase, Report, TestPath};
-use crate::limits::{Lease, Tally};
+use crate::limits::{Lease, TransferMeter};
 use crate::measure::{Choices, Course, Recording, Tick};
 use crate::net::{Connection, HttpVersion};
 
 /// Meters one transfer for the limits and for the test.
-pub type Transfer = (Tally, Count);
+pub type Transfer = (TransferMeter, Count);
 
 pub struct Run {
     course: Course,
@@ -93,7 +93,7 @@ impl Run {
         route.min_rtt_ms = route.min_rtt_ms.into_iter().chain(self.sampler.min_rtt_ms()).reduce(f64::min);
     }
 
-    pub fn probe_meter(&self) -> Option<Tally> {
+    pub fn probe_meter(&self) -> Option<TransferMeter> {
         self.lease.as_ref().map(|lease| lease.meter(Direction::Upload))
     }
 

@@ -10,7 +10,7 @@ use tokio::sync::OnceCell;
 use super::outcome;
 use super::run::{Run, Transfer};
 use crate::api::{Direction, NewTest, Report, TestResult, TestState};
-use crate::limits::{Tally, Ticket, Turn};
+use crate::limits::{Ticket, TransferMeter, Turn};
 use crate::measure::Choices;
 use crate::net::Connection;
 use crate::server::client::Client;
@@ -83,7 +83,7 @@ impl Test {
             .ok_or_else(|| ApiError::new(StatusCode::CONFLICT, "wrong_step", "The test is not at this step."))
     }
 
-    pub fn probe_meter(&self) -> Option<Tally> {
+    pub fn probe_meter(&self) -> Option<TransferMeter> {
         self.with_run(|run| run.probe_meter())
     }
 

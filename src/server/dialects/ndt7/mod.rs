@@ -2,7 +2,7 @@
 
 mod frames;
 mod measurement;
-mod test;
+mod subtest;
 
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ use hyper::upgrade::OnUpgrade;
 use hyper_util::rt::TokioIo;
 
 use self::measurement::Measurer;
-use self::test::Test;
+use self::subtest::Subtest;
 use super::admission::{Dialect, Visitor};
 use super::{cross_origin, parameter};
 use crate::api::Direction;
@@ -59,7 +59,7 @@ async fn handshake(
         Err(refusal) => return Ok(refusal),
     };
 
-    let test = Test {
+    let subtest = Subtest {
         direction,
         most_bytes,
         measurer: Measurer::new(connection, &visitor.client, direction),
@@ -68,7 +68,7 @@ async fn handshake(
     };
     tokio::spawn(async move {
         if let Ok(socket) = upgrade.await {
-            test.run(TokioIo::new(socket)).await;
+            subtest.run(TokioIo::new(socket)).await;
         }
     });
     let accept = tungstenite::handshake::derive_accept_key(key.as_bytes());

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::admitted::{PHASE_GAP, Test};
-use super::requester::ClientKey;
-use super::{Reason, Refusal, Requester};
+use super::admitted::{AdmittedTest, PHASE_GAP};
+use super::refusal::{Reason, Refusal};
+use super::requester::{ClientKey, Requester};
 use crate::config;
 
 /// Clients poll every second. One that has stopped is passed over, and later dropped.
@@ -18,20 +18,20 @@ const DROPPED_AFTER: Duration = Duration::from_secs(10);
 /// Outlasts a whole test of a client that retries without a pause.
 const LONGEST_REFUSAL: Duration = Duration::from_secs(60);
 /// A refused LibreSpeed page still reports its figures, some 18 s after its last request.
-const REFUSAL_ECHO: Duration = Duration::from_secs(25);
+const LATEST_REPORT: Duration = Duration::from_secs(25);
 /// Past this many, refusals are not remembered. Admissions are bounded by the places.
-const MOST_VISITS: usize = 8192;
+const MOST_VERDICTS: usize = 8192;
 
-pub struct Floor {
+pub struct Scheduler {
     places: usize,
     queue_length: usize,
     client_tests: usize,
-    seated: Vec<Arc<Test>>,
+    admitted: Vec<Arc<AdmittedTest>>,
     queue: VecDeque<Waiter>,
     last_number: u64,
     /// Each entry has a transfer under way, so the cap on connections bounds it.
-    plain: HashMap<IpAddr, Arc<Test>>,
-    visits: HashMap<(IpAddr, &'static str), Visit>,
+    plain: HashMap<IpAddr, Arc<AdmittedTest>>,
+    verdicts: HashMap<(IpAddr, &'static str), Verdict>,
 }
 
 struct Waiter {
@@ -41,14 +41,14 @@ struct Waiter {
 }
 
 /// The verdict on a run of requests from one address in one dialect.
-pub enum Visit {
-    Admitted(Arc<Test>),
+pub enum Verdict {
+    Admitted(Arc<AdmittedTest>),
     Refused { refusal: Refusal, first: Instant, last: Instant },
 }
 
-impl Visit {
+impl Verdict {
     fn was_just_refused(&self, now: Instant) -> bool {
-        matches!(self, Self::Refused { last, .. } if now < *last + REFUSAL_ECHO)
+        matches!(self, Self::Refused { last, .. } if now < *last + LATEST_REPORT)
     }
 
     fn continues(&self, now: Instant) -> bool {
@@ -59,17 +59,17 @@ impl Visit {
     }
 }
 
-impl Floor {
+impl Scheduler {
     pub fn new(config: &config::limits::Limits) -> Self {
         Self {
             places: config.concurrent_tests,
             queue_length: config.queue,
             client_tests: config.client_tests,
-            seated: Vec::new(),
+            admitted: Vec::new(),
             queue: VecDeque::new(),
             last_number: 0,
             plain: HashMap::new(),
-            visits: HashMap::new(),
+            verdicts: HashMap::new(),
         }
     }
 
@@ -124,86 +124,86 @@ impl Floor {
         }
     }
 
-    pub fn seat(&mut self, test: &Arc<Test>) {
-        self.seated.push(test.clone());
+    pub fn admit(&mut self, test: &Arc<AdmittedTest>) {
+        self.admitted.push(test.clone());
     }
 
-    pub fn unseat(&mut self, test: &Arc<Test>) {
-        self.seated.retain(|other| !Arc::ptr_eq(other, test));
+    pub fn release(&mut self, test: &Arc<AdmittedTest>) {
+        self.admitted.retain(|other| !Arc::ptr_eq(other, test));
     }
 
-    pub fn plain(&self, ip: IpAddr) -> Option<Arc<Test>> {
+    pub fn plain(&self, ip: IpAddr) -> Option<Arc<AdmittedTest>> {
         self.plain.get(&ip).cloned()
     }
 
-    pub fn seat_plain(&mut self, test: &Arc<Test>) {
-        self.seat(test);
+    pub fn admit_plain(&mut self, test: &Arc<AdmittedTest>) {
+        self.admit(test);
         self.plain.insert(test.who.ip, test.clone());
     }
 
     /// Frees the place if the address's last transfer has ended.
-    pub fn release_plain(&mut self, test: &Arc<Test>) {
+    pub fn release_plain(&mut self, test: &Arc<AdmittedTest>) {
         let current = self.plain.get(&test.who.ip).is_some_and(|other| Arc::ptr_eq(other, test));
         if current && test.transfers() == 0 {
             self.plain.remove(&test.who.ip);
-            self.unseat(test);
+            self.release(test);
         }
     }
 
     /// The verdict that a request falls under, which the request prolongs.
-    pub fn visit(&mut self, ip: IpAddr, dialect: &'static str, now: Instant) -> Option<&mut Visit> {
-        let visit = self.visits.get_mut(&(ip, dialect)).filter(|visit| visit.continues(now))?;
-        match visit {
-            Visit::Admitted(test) => test.touch(now),
-            Visit::Refused { last, .. } => *last = now,
+    pub fn verdict(&mut self, ip: IpAddr, dialect: &'static str, now: Instant) -> Option<&mut Verdict> {
+        let verdict = self.verdicts.get_mut(&(ip, dialect)).filter(|verdict| verdict.continues(now))?;
+        match verdict {
+            Verdict::Admitted(test) => test.touch(now),
+            Verdict::Refused { last, .. } => *last = now,
         }
-        Some(visit)
+        Some(verdict)
     }
 
-    /// Like `visit`, for a request that moves no bytes: it does not prolong a refusal.
+    /// Like `verdict`, for a request that moves no bytes: it does not prolong a refusal.
     pub fn peek(&self, ip: IpAddr, dialect: &'static str, now: Instant) -> Option<Result<(), Refusal>> {
-        match self.visits.get(&(ip, dialect)).filter(|visit| visit.continues(now))? {
-            Visit::Admitted(test) => {
+        match self.verdicts.get(&(ip, dialect)).filter(|verdict| verdict.continues(now))? {
+            Verdict::Admitted(test) => {
                 test.touch(now);
                 Some(Ok(()))
             }
-            Visit::Refused { refusal, .. } => Some(Err(*refusal)),
+            Verdict::Refused { refusal, .. } => Some(Err(*refusal)),
         }
     }
 
     pub fn stands_refused(&self, ip: IpAddr, dialect: &'static str, now: Instant) -> bool {
-        self.visits.get(&(ip, dialect)).is_some_and(|visit| visit.was_just_refused(now))
+        self.verdicts.get(&(ip, dialect)).is_some_and(|verdict| verdict.was_just_refused(now))
     }
 
-    pub fn seat_foreign(&mut self, test: &Arc<Test>, dialect: &'static str) {
-        self.seat(test);
-        let earlier = self.visits.insert((test.who.ip, dialect), Visit::Admitted(test.clone()));
-        if let Some(Visit::Admitted(earlier)) = earlier {
-            self.unseat(&earlier);
+    pub fn admit_foreign(&mut self, test: &Arc<AdmittedTest>, dialect: &'static str) {
+        self.admit(test);
+        let earlier = self.verdicts.insert((test.who.ip, dialect), Verdict::Admitted(test.clone()));
+        if let Some(Verdict::Admitted(earlier)) = earlier {
+            self.release(&earlier);
         }
     }
 
-    pub fn turn_away(&mut self, ip: IpAddr, dialect: &'static str, refusal: Refusal, now: Instant) {
-        if self.visits.len() < MOST_VISITS {
-            let visit = Visit::Refused { refusal, first: now, last: now };
-            if let Some(Visit::Admitted(earlier)) = self.visits.insert((ip, dialect), visit) {
-                self.unseat(&earlier);
+    pub fn remember_refusal(&mut self, ip: IpAddr, dialect: &'static str, refusal: Refusal, now: Instant) {
+        if self.verdicts.len() < MOST_VERDICTS {
+            let verdict = Verdict::Refused { refusal, first: now, last: now };
+            if let Some(Verdict::Admitted(earlier)) = self.verdicts.insert((ip, dialect), verdict) {
+                self.release(&earlier);
             }
         }
     }
 
-    pub fn forget_visits(&mut self, now: Instant) {
+    pub fn forget_verdicts(&mut self, now: Instant) {
         let over: Vec<_> =
-            self.visits.extract_if(|_, visit| !visit.continues(now) && !visit.was_just_refused(now)).collect();
-        for (_, visit) in over {
-            if let Visit::Admitted(test) = visit {
-                self.unseat(&test);
+            self.verdicts.extract_if(|_, verdict| !verdict.continues(now) && !verdict.was_just_refused(now)).collect();
+        for (_, verdict) in over {
+            if let Verdict::Admitted(test) = verdict {
+                self.release(&test);
             }
         }
     }
 
-    fn running(&self, now: Instant) -> impl Iterator<Item = &Arc<Test>> {
-        self.seated.iter().filter(move |test| test.holds_place(now))
+    fn running(&self, now: Instant) -> impl Iterator<Item = &Arc<AdmittedTest>> {
+        self.admitted.iter().filter(move |test| test.holds_place(now))
     }
 
     /// The free places and each client's tests, once the first `waiters` of the queue have had

@@ -14,7 +14,7 @@ use crate::api::Notice;
 use crate::sync::lock;
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Saved {
+pub struct SavedCounts {
     pub days: Vec<Period>,
     pub months: Vec<Period>,
     pub salt: u64,
@@ -28,14 +28,14 @@ pub struct Period {
     pub bytes: u64,
 }
 
-pub struct Ledger {
+pub struct BudgetFile {
     path: PathBuf,
     writing: Mutex<()>,
     read_failure: OnceLock<Notice>,
     write_failure: Mutex<Option<Notice>>,
 }
 
-impl Ledger {
+impl BudgetFile {
     pub fn new(state_dir: &Path) -> Self {
         Self {
             path: state_dir.join("budget.json"),
@@ -46,7 +46,7 @@ impl Ledger {
     }
 
     /// A file that cannot be read is set aside, and counting starts again.
-    pub fn read(&self) -> Option<Saved> {
+    pub fn read(&self) -> Option<SavedCounts> {
         let parse = |bytes: Vec<u8>| io::Result::Ok(serde_json::from_str(&crate::text::decode(&bytes))?);
         let error = match fs::read(&self.path).and_then(parse) {
             Ok(saved) => return Some(saved),
@@ -62,7 +62,7 @@ impl Ledger {
     }
 
     /// Takes the snapshot under the lock, so that an older one never replaces a newer.
-    pub fn write(&self, snapshot: impl FnOnce() -> Saved) {
+    pub fn write(&self, snapshot: impl FnOnce() -> SavedCounts) {
         let _writing = lock(&self.writing);
         let json = serde_json::to_vec(&snapshot()).map_err(io::Error::from);
         let failure = json.and_then(|json| crate::files::replace_private(&self.path, &json)).err().map(|error| {

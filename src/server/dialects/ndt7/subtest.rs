@@ -13,7 +13,7 @@ use tungstenite::protocol::frame::coding::{CloseCode, Control, Data, OpCode};
 use super::frames::{self, Frame};
 use super::measurement::Measurer;
 use crate::api::Direction;
-use crate::limits::Tally;
+use crate::limits::TransferMeter;
 use crate::net::{self, Meter};
 
 // The figures of the ndt7 specification, version 0.11.
@@ -22,13 +22,13 @@ const DEADLINE: Duration = Duration::from_secs(13);
 const FIRST_MESSAGE: usize = 1 << 13;
 const LARGEST_MESSAGE: usize = 1 << 20;
 
-pub struct Test {
+pub struct Subtest {
     pub direction: Direction,
     /// The download ends early after this many.
     pub most_bytes: u64,
     pub measurer: Measurer,
-    pub sent: Tally,
-    pub received: Tally,
+    pub sent: TransferMeter,
+    pub received: TransferMeter,
 }
 
 /// What the receiving half needs the sending half to write.
@@ -37,7 +37,7 @@ enum Reply {
     Close(CloseCode),
 }
 
-impl Test {
+impl Subtest {
     pub async fn run(self, socket: impl AsyncRead + AsyncWrite) {
         let (input, mut output) = tokio::io::split(socket);
         let (replies, wanted_replies) = mpsc::channel(1);
@@ -69,7 +69,7 @@ impl Test {
 async fn receive(
     input: impl AsyncRead + Unpin,
     direction: Direction,
-    mut meter: Tally,
+    mut meter: TransferMeter,
     uploaded: &AtomicU64,
     replies: mpsc::Sender<Reply>,
 ) -> io::Result<()> {
@@ -103,7 +103,7 @@ async fn receive(
 
 struct Sender<'a, W> {
     output: &'a mut W,
-    meter: Tally,
+    meter: TransferMeter,
     measurer: &'a Measurer,
     direction: Direction,
     uploaded: &'a AtomicU64,
@@ -166,7 +166,7 @@ impl<W: AsyncWrite + Unpin> Sender<'_, W> {
     }
 }
 
-fn record(meter: &mut Tally, bytes: u64) -> io::Result<()> {
+fn record(meter: &mut TransferMeter, bytes: u64) -> io::Result<()> {
     meter.record(bytes).map_err(|_| ErrorKind::QuotaExceeded.into())
 }
 

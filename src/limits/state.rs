@@ -1,0 +1,134 @@
+//! What the limits know: the scheduler, the budgets, the open connections and the counters.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, Weak};
+use std::time::Duration;
+
+use tokio::time::{Instant, MissedTickBehavior};
+
+use super::budget::{self, Budgets};
+use super::budget_file::BudgetFile;
+use super::connections::{ConnectionPermit, Connections};
+use super::counters::Counters;
+use super::notes::{self, Notes, ProxySign};
+use super::refusal::Refusal;
+use super::requester::Requester;
+use super::scheduler::Scheduler;
+use crate::api;
+use crate::config::{self, Config};
+use crate::sync::lock;
+
+/// A crash loses what was counted since the last save, and must lose under 5 s of it.
+const SAVE_INTERVAL: Duration = Duration::from_secs(2);
+
+pub struct Limits {
+    pub(super) scheduler: Mutex<Scheduler>,
+    pub(super) budgets: Budgets,
+    file: BudgetFile,
+    connections: Arc<Connections>,
+    pub(super) counters: Counters,
+    notes: Notes,
+    pub(super) config: config::limits::Limits,
+}
+
+impl Limits {
+    /// Reads the saved counts and starts the task that keeps them saved.
+    pub fn open(config: &Config) -> Arc<Self> {
+        let limits = Self::new(&config.limits, &config.server.trusted_proxies, &config.server.state_dir);
+        tokio::spawn(save_periodically(Arc::downgrade(&limits)));
+        limits
+    }
+
+    pub(super) fn new(config: &config::limits::Limits, proxies: &config::Networks, state_dir: &Path) -> Arc<Self> {
+        let file = BudgetFile::new(state_dir);
+        Arc::new(Self {
+            scheduler: Mutex::new(Scheduler::new(config)),
+            budgets: Budgets::new(config, file.read(), budget::today()),
+            file,
+            connections: Connections::new(config, proxies),
+            counters: Counters::default(),
+            notes: Notes::default(),
+            config: config.clone(),
+        })
+    }
+
+    /// Saves the counts. Blocks on the disk.
+    pub fn save(&self) {
+        self.file.write(|| self.budgets.snapshot());
+    }
+
+    /// Admits a connection, unless the server or this peer has too many.
+    pub fn connection(&self, peer: std::net::IpAddr) -> Option<ConnectionPermit> {
+        let permit = self.connections.admit(peer);
+        if permit.is_none() {
+            self.counters.connection_refused();
+        }
+        permit
+    }
+
+    /// What `foreign_test` would answer, without taking a place. Keeps an admitted test alive.
+    pub fn would_admit(&self, who: &Requester, dialect: &'static str) -> Result<(), Refusal> {
+        let now = Instant::now();
+        let scheduler = lock(&self.scheduler);
+        match scheduler.peek(who.ip, dialect, now) {
+            Some(verdict) => verdict,
+            None => self.budgets.check(who).and_then(|()| scheduler.vacancy(who, now)).map_err(Refusal::new),
+        }
+    }
+
+    /// Whether this client's latest test was refused, so that any figures it reports are void.
+    pub fn stands_refused(&self, who: &Requester, dialect: &'static str) -> bool {
+        lock(&self.scheduler).stands_refused(who.ip, dialect, Instant::now())
+    }
+
+    /// Counts one stored result, unless the client has stored its share for today.
+    pub fn may_store(&self, who: &Requester) -> bool {
+        let allowed = self.budgets.count_result(who);
+        if !allowed {
+            self.counters.result_refused();
+        }
+        allowed
+    }
+
+    /// Takes note that requests seem to come through a proxy that hides the clients.
+    pub fn notice_proxy(&self, sign: ProxySign) {
+        self.notes.saw(sign, Instant::now());
+    }
+
+    pub fn load(&self) -> api::Load {
+        let now = Instant::now();
+        let (running, queued) = lock(&self.scheduler).occupancy(now);
+        let mut load = api::Load {
+            running,
+            max_tests: self.config.concurrent_tests,
+            queued,
+            connections: self.connections.open(),
+            max_connections: self.connections.most(),
+            today: self.budgets.today(),
+            month: self.budgets.month(),
+            notes: self.notes.current(now),
+        };
+        load.notes.extend(notes::spent_budget(&load));
+        load.notes.extend(self.file.notes());
+        load
+    }
+
+    pub fn counters(&self) -> &Counters {
+        &self.counters
+    }
+}
+
+async fn save_periodically(limits: Weak<Limits>) {
+    let mut ticks = tokio::time::interval(SAVE_INTERVAL);
+    ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    loop {
+        ticks.tick().await;
+        let Some(limits) = limits.upgrade() else { return };
+        limits.budgets.turn_to(budget::today());
+        lock(&limits.scheduler).forget_verdicts(Instant::now());
+        // A slow disk must not delay the turn of the day, so nobody waits for the write.
+        if limits.file.is_idle() && (limits.budgets.take_changed() || limits.file.is_behind()) {
+            tokio::task::spawn_blocking(move || limits.save());
+        }
+    }
+}

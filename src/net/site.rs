@@ -1,0 +1,82 @@
+//! What listeners serve, and the settings that they share.
+
+use std::net::IpAddr;
+use std::pin::Pin;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use axum::extract::Request;
+use axum::response::Response;
+
+use super::certificates::Certificates;
+use super::connection::Connection;
+use crate::config::Networks;
+use crate::config::server::Server;
+use crate::sync::lock;
+
+/// Held for as long as a connection is open.
+pub type Permit = Box<dyn Send + Sync>;
+pub type Reply = Pin<Box<dyn Future<Output = Result<Response, std::convert::Infallible>> + Send>>;
+
+/// What a listener serves.
+pub trait Site: Send + Sync + 'static {
+    /// `None` turns a new connection away.
+    fn admit(&self, peer: IpAddr) -> Option<Permit>;
+    fn respond(&self, connection: &Arc<Connection>, request: Request) -> Reply;
+}
+
+pub(super) fn dispatch(site: &dyn Site, connection: &Arc<Connection>, request: Request) -> Reply {
+    connection.count_request();
+    site.respond(connection, request)
+}
+
+/// What the listeners of one site share.
+pub struct Acceptor {
+    pub(super) site: Arc<dyn Site>,
+    pub(super) certificates: Arc<Certificates>,
+    pub(super) header_timeout: Duration,
+    pub(super) stall_timeout: Duration,
+    /// Peers that must begin with a PROXY protocol header.
+    pub(super) relays: Networks,
+    pub(super) faults: Arc<SocketFaults>,
+}
+
+impl Acceptor {
+    pub fn new(
+        site: Arc<dyn Site>,
+        certificates: Arc<Certificates>,
+        faults: Arc<SocketFaults>,
+        config: &Server,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            site,
+            certificates,
+            header_timeout: config.header_timeout.0,
+            stall_timeout: config.stall_timeout.0,
+            relays: if config.proxy_protocol { config.trusted_proxies.clone() } else { Networks::default() },
+            faults,
+        })
+    }
+}
+
+/// What went wrong with accepted sockets, for the status.
+#[derive(Default)]
+pub struct SocketFaults {
+    /// A congestion control algorithm that was not the listener's.
+    pub other_algorithm: Recent,
+}
+
+/// A text that is remembered for ten minutes.
+#[derive(Default)]
+pub struct Recent(Mutex<Option<(String, Instant)>>);
+
+impl Recent {
+    pub(super) fn set(&self, text: String) {
+        *lock(&self.0) = Some((text, Instant::now()));
+    }
+
+    pub fn get(&self) -> Option<String> {
+        let seen = lock(&self.0).clone();
+        seen.filter(|(_, when)| when.elapsed() < Duration::from_secs(600)).map(|(text, _)| text)
+    }
+}
