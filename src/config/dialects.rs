@@ -46,6 +46,15 @@ impl Dialects {
         self.librespeed_front_end.as_deref()
     }
 
+    /// Whether `allowed_origins` has this very origin.
+    pub fn names(&self, origin: impl AsRef<[u8]>) -> bool {
+        self.allowed_origins.iter().any(|listed| listed.as_bytes().eq_ignore_ascii_case(origin.as_ref()))
+    }
+
+    pub fn allows(&self, origin: impl AsRef<[u8]>) -> bool {
+        self.names("*") || self.names(origin)
+    }
+
     pub fn validate(&self) -> Result<(), Invalid> {
         let mut origins = self.allowed_origins.iter();
         if let Some(origin) = origins.find(|origin| *origin != "*" && !is_origin(origin)) {

@@ -1,25 +1,25 @@
-//! Lets pages on listed origins use our own API. The dialects set their own headers.
+//! Cross-origin access: to our own API for listed origins, and to the dialects as their upstream
+//! servers allow it.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Router;
 use axum::extract::{Request, State};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::Response;
-use http::{HeaderValue, Method, Uri, header};
+use http::{HeaderName, Method, Uri, header};
+use tower_http::cors::{AllowCredentials, AllowOrigin, Any, CorsLayer};
+use tower_layer::Layer;
+use tower_service::Service;
 
-use super::App;
 use crate::config::Config;
+use crate::config::dialects::Dialects;
 
-struct Allowed {
-    origins: Vec<String>,
-    /// Our own names, on any port: the page tests one address family from another.
-    own_hosts: Vec<String>,
-}
-
-pub fn allow(router: Router<Arc<App>>, config: &Config) -> Router<Arc<App>> {
+pub fn for_api<S: Clone + Send + Sync + 'static>(router: Router<S>, config: &Config) -> Router<S> {
     let origins: Vec<_> =
         config.server.cors_origins.iter().map(|origin| origin.trim_end_matches('/').to_ascii_lowercase()).collect();
+    // Our own names, on any port: the page tests one address family from another.
     let mut own_hosts = Vec::new();
     if let Some(hosts) = config.page.family_hosts() {
         own_hosts.extend(hosts.map(|host| host.to_ascii_lowercase()));
@@ -31,35 +31,48 @@ pub fn allow(router: Router<Arc<App>>, config: &Config) -> Router<Arc<App>> {
     if origins.is_empty() && own_hosts.is_empty() {
         return router;
     }
-    router.layer(from_fn_with_state(Arc::new(Allowed { origins, own_hosts }), answer))
+    let allowed = AllowOrigin::predicate(move |origin, _| {
+        let is_own = |url: Uri| url.host().is_some_and(|host| own_hosts.iter().any(|own| own == host));
+        origins.iter().any(|listed| listed == "*" || listed == origin)
+            || Uri::try_from(origin.as_bytes()).is_ok_and(is_own)
+    });
+    let cors = CorsLayer::new()
+        .allow_origin(allowed)
+        .allow_methods([Method::GET, Method::POST, Method::DELETE])
+        // The wildcard does not cover Authorization.
+        .allow_headers([header::AUTHORIZATION, HeaderName::from_static("*")])
+        .expose_headers(Any)
+        .max_age(Duration::from_secs(7200));
+    router.layer(from_fn_with_state(("/api/", Arc::new(cors)), answer))
 }
 
-impl Allowed {
-    fn includes(&self, origin: &HeaderValue) -> bool {
-        let Ok(origin) = origin.to_str() else { return false };
-        let is_own = |url: Uri| url.host().is_some_and(|host| self.own_hosts.iter().any(|own| own == host));
-        self.origins.iter().any(|listed| listed == "*" || listed == origin) || origin.parse().is_ok_and(is_own)
-    }
+pub fn for_dialect<S: Clone + Send + Sync + 'static>(routes: Router<S>, config: &Dialects) -> Router<S> {
+    let cors = CorsLayer::new()
+        .allow_methods([Method::GET, Method::POST, Method::OPTIONS])
+        .allow_headers([header::CONTENT_ENCODING, header::CONTENT_TYPE, header::AUTHORIZATION])
+        .max_age(Duration::from_secs(600));
+    let cors = if config.allowed_origins == ["*"] {
+        cors.allow_origin(Any)
+    } else {
+        let (allowing, naming) = (config.clone(), config.clone());
+        cors.allow_origin(AllowOrigin::predicate(move |origin, _| allowing.allows(origin)))
+            // Cookies go along only for a site that the operator named.
+            .allow_credentials(AllowCredentials::predicate(move |origin, _| naming.names(origin)))
+    };
+    routes.route_layer(from_fn_with_state(("/", Arc::new(cors)), answer))
 }
 
-async fn answer(State(allowed): State<Arc<Allowed>>, request: Request, next: Next) -> Response {
-    if !request.uri().path().starts_with("/api/") {
+/// Applies the layer to paths under `prefix`, and lets the same origins read a request's timing.
+async fn answer(
+    State((prefix, cors)): State<(&'static str, Arc<CorsLayer>)>,
+    request: Request,
+    next: Next,
+) -> Response {
+    if !request.uri().path().starts_with(prefix) {
         return next.run(request).await;
     }
-    let origin = request.headers().get(header::ORIGIN).filter(|origin| allowed.includes(origin)).cloned();
-    let is_preflight = origin.is_some() && request.method() == Method::OPTIONS;
-    let mut response = if is_preflight { Response::default() } else { next.run(request).await };
-    let headers = response.headers_mut();
-    headers.append(header::VARY, HeaderValue::from_static("Origin"));
-    if let Some(origin) = origin {
-        headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin.clone());
-        headers.insert("timing-allow-origin", origin);
-        headers.insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue::from_static("*"));
-    }
-    if is_preflight {
-        headers.insert(header::ACCESS_CONTROL_ALLOW_METHODS, HeaderValue::from_static("GET, POST, DELETE"));
-        headers.insert(header::ACCESS_CONTROL_ALLOW_HEADERS, HeaderValue::from_static("Authorization, *"));
-        headers.insert(header::ACCESS_CONTROL_MAX_AGE, HeaderValue::from_static("7200"));
-    }
+    let Ok(mut response) = cors.layer(next).call(request).await;
+    let origin = response.headers().get(header::ACCESS_CONTROL_ALLOW_ORIGIN).cloned();
+    response.headers_mut().extend(origin.map(|origin| (HeaderName::from_static("timing-allow-origin"), origin)));
     response
 }

@@ -87,5 +87,5 @@ fn public_router(app: &Arc<App>) -> anyhow::Result<Router> {
         router = router.merge(routes(app)?);
     }
     let router = dialects::front_end(app, router)?;
-    Ok(cors::allow(gate::guard(router, app), &app.config).with_state(app.clone()))
+    Ok(cors::for_api(gate::guard(router, app), &app.config).with_state(app.clone()))
 }

@@ -167,7 +167,8 @@ fn only_listed_origins_are_allowed() {
         let expected = if allowed { origin } else { "" };
         assert_eq!(reply.header("access-control-allow-origin"), expected);
         assert_eq!(reply.header("timing-allow-origin"), expected);
-        assert_eq!(reply.header("vary"), "Origin");
+        assert_eq!(reply.header("vary"), "origin");
+        assert_eq!(reply.header("access-control-allow-credentials") == "true", allowed);
     }
 }
 

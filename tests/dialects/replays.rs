@@ -16,7 +16,7 @@ fn librespeed_s_worker_from_another_origin() {
     );
     let preflight = ask(&daemon, "OPTIONS /backend/empty.php?cors=true&r=0.3", &preflight);
     assert!(preflight.header("access-control-allow-methods").contains("POST"));
-    assert!(preflight.header("access-control-allow-headers").contains("Content-Encoding"));
+    assert!(preflight.header("access-control-allow-headers").contains("content-encoding"));
 
     let part = |name| format!("--B\r\nContent-Disposition: form-data; name=\"{name}\"\r\n\r\n12.30\r\n");
     let form = ["dl", "ul", "ping", "jitter"].map(part).concat() + "--B--\r\n";
@@ -117,7 +117,7 @@ fn openspeedtest_s_page() {
     let daemon = Daemon::start("");
     let origin = "Origin: https://page.example\r\n";
     let preflight = ask(&daemon, "OPTIONS /upload?n=0.3", origin);
-    assert!(preflight.header("access-control-allow-headers").contains("Content-Type"));
+    assert!(preflight.header("access-control-allow-headers").contains("content-type"));
     let download = ask(&daemon, "GET /downloading?n=0.2", origin);
     assert_eq!(download.body.len(), 30 * MIB);
     let octets = format!("{origin}Content-Type: application/octet-stream\r\n");

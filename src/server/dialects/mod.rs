@@ -2,7 +2,6 @@
 
 mod admission;
 mod cloudflare;
-mod cross_origin;
 mod librespeed;
 mod ndt7;
 mod openspeedtest;
@@ -13,7 +12,7 @@ use std::sync::Arc;
 use axum::Router;
 
 pub use self::librespeed::{control_routes, front_end};
-use super::App;
+use super::{App, cors};
 
 pub fn routes(app: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
     let config = &app.config.dialects;
@@ -25,7 +24,7 @@ pub fn routes(app: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
         (config.openspeedtest, openspeedtest::routes()),
     ];
     let enabled = dialects.into_iter().filter(|(enabled, _)| *enabled);
-    Ok(enabled.fold(Router::new(), |all, (_, routes)| all.merge(cross_origin::allow(routes, app))))
+    Ok(enabled.fold(Router::new(), |all, (_, routes)| all.merge(cors::for_dialect(routes, config))))
 }
 
 /// The last value of a key in a query or a form, as PHP reads it.

@@ -18,7 +18,7 @@ use hyper_util::rt::TokioIo;
 use self::measurement::Measurer;
 use self::subtest::Subtest;
 use super::admission::{Dialect, Visitor};
-use super::{cross_origin, parameter};
+use super::parameter;
 use crate::api::Direction;
 use crate::net::Connection;
 use crate::server::{ApiError, App, public_base};
@@ -96,9 +96,7 @@ fn check_origin(app: &App, headers: &HeaderMap, connection: &Connection) -> Resu
     };
     let own = public_base(app, headers, connection);
     let path = own.as_bytes().strip_prefix(origin.as_bytes());
-    if path.is_some_and(|path| path.starts_with(b"/"))
-        || cross_origin::allowed_origin(&app.config.dialects, headers).is_some()
-    {
+    if path.is_some_and(|path| path.starts_with(b"/")) || app.config.dialects.allows(origin) {
         return Ok(());
     }
     let message = "This site is not in the server's dialects.allowed_origins.";
