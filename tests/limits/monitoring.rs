@@ -55,6 +55,8 @@ fn metrics_count_what_happened() {
         (r#"speedd_transferred_bytes_total{protocol="plain",direction="download"}"#, 1500.0),
         (r#"speedd_transferred_bytes_total{protocol="plain",direction="upload"}"#, 2000.0),
         (r#"speedd_tests_refused_total{protocol="plain",reason="client_budget"}"#, 1.0),
+        (r#"speedd_latency_seconds_bucket{le="1",phase="idle"}"#, 0.0),
+        (r#"speedd_rate_bytes_per_second_bucket{le="12500000000",direction="upload"}"#, 0.0),
         (r#"speedd_budget_used_bytes{period="month"}"#, 3000.0),
         (r#"speedd_budget_limit_bytes{period="day"}"#, 500e9),
     ] {
@@ -102,6 +104,32 @@ fn promtool_accepts_the_metrics_and_the_alerts_fire() {
     for name in served {
         assert!(names(include_str!("../../docs/monitoring.md")).any(|other| other == name), "{name} is undocumented");
     }
+}
+
+#[test]
+fn the_textfile_collector_reads_what_speedctl_prints() {
+    if !require(&["promtool", "prometheus-node-exporter"]) {
+        return;
+    }
+    let daemon = Daemon::start("");
+    let printed = String::from_utf8(daemon.ctl(&["test", &daemon.url("/"), "--prometheus"]).stdout).unwrap();
+    promtool(&["check", "metrics"], &printed);
+    std::fs::write(daemon.folder().join("speedctl.prom"), &printed).unwrap();
+    let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let mut exporter = Command::new("timeout")
+        .args(["60", "prometheus-node-exporter", "--collector.disable-defaults", "--collector.textfile"])
+        .arg(format!("--collector.textfile.directory={}", daemon.folder().display()))
+        .arg(format!("--web.listen-address={address}"))
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let url = format!("http://{address}/metrics");
+    let served = speedd_lab::eventually("node_exporter", || http::try_request("GET", &url, &[], b"").ok()).text();
+    nix::sys::signal::kill(nix::unistd::Pid::from_raw(exporter.id() as i32), nix::sys::signal::SIGTERM).unwrap();
+    exporter.wait().unwrap();
+    assert_eq!(value(&served, "node_textfile_scrape_error"), 0.0);
+    let samples = |text: &str| text.lines().filter(|line| line.starts_with("speedctl_test_")).count();
+    assert!(samples(&printed) > 10 && samples(&served) == samples(&printed), "{served}");
 }
 
 #[test]

@@ -14,7 +14,7 @@ use http::{HeaderMap, header};
 pub use self::results::Metrics;
 
 use super::{ApiError, App, gate};
-use crate::exposition::Exposition;
+use crate::metrics::Scrape;
 
 /// On the main listeners, behind a token.
 pub fn routes(_: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
@@ -39,7 +39,7 @@ async fn scrape_with_token(State(app): State<Arc<App>>, headers: HeaderMap) -> R
 }
 
 async fn scrape(State(app): State<Arc<App>>) -> Response {
-    let mut out = Exposition::default();
+    let mut out = Scrape::default();
     state::write_status(&mut out, &app.status());
     state::write_counters(&mut out, app.limits.counters());
     state::write_process(&mut out);

@@ -3,8 +3,11 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::histogram::Histogram;
+
 use crate::api::{Direction, FindingCode, Source, TestResult, Trust};
-use crate::exposition::{Exposition, Histogram};
+use crate::metrics::{Scrape, labels};
 use crate::sync::lock;
 
 /// Bytes a second, at 1, 2.5 and 5 times each power of ten from 1 Mbit/s to 100 Gbit/s.
@@ -15,78 +18,63 @@ const RATE_BOUNDS: [f64; 16] = [
 const LATENCY_BOUNDS: [f64; 12] = [0.001, 0.0025, 0.005, 0.01, 0.02, 0.04, 0.07, 0.1, 0.2, 0.4, 1.0, 2.5];
 const DIRECTIONS: [Direction; 2] = [Direction::Download, Direction::Upload];
 
-pub struct Metrics(Mutex<Recorded>);
+type Histograms = Family<[(&'static str, &'static str); 1], Histogram>;
 
-struct Recorded {
-    results: HashMap<(Source, Trust), u64>,
-    findings: HashMap<FindingCode, u64>,
-    idle_latency: Histogram,
-    /// In the order of `DIRECTIONS`.
-    rates: [Histogram; 2],
-    loaded_latencies: [Histogram; 2],
+pub struct Metrics {
+    results: Mutex<HashMap<(Source, Trust), u64>>,
+    findings: Mutex<HashMap<FindingCode, u64>>,
+    rates: Histograms,
+    latencies: Histograms,
 }
 
 impl Metrics {
     pub fn new() -> Self {
-        Self(Mutex::new(Recorded {
-            results: HashMap::new(),
-            findings: HashMap::new(),
-            idle_latency: Histogram::new(&LATENCY_BOUNDS),
-            rates: DIRECTIONS.map(|_| Histogram::new(&RATE_BOUNDS)),
-            loaded_latencies: DIRECTIONS.map(|_| Histogram::new(&LATENCY_BOUNDS)),
-        }))
+        let rates = Histograms::new_with_constructor(|| Histogram::new(RATE_BOUNDS));
+        let latencies = Histograms::new_with_constructor(|| Histogram::new(LATENCY_BOUNDS));
+        // A series that exists from the start lets Prometheus see its first increase.
+        drop(latencies.get_or_create(&[("phase", "idle")]));
+        for direction in DIRECTIONS.map(Direction::as_str) {
+            drop(rates.get_or_create(&[("direction", direction)]));
+            drop(latencies.get_or_create(&[("phase", direction)]));
+        }
+        Self { results: Mutex::default(), findings: Mutex::default(), rates, latencies }
     }
 
     pub fn record_result(&self, result: &TestResult) {
-        let mut recorded = lock(&self.0);
-        *recorded.results.entry((result.source, result.trust)).or_default() += 1;
+        *lock(&self.results).entry((result.source, result.trust)).or_default() += 1;
         for code in FindingCode::ALL {
             if result.findings.iter().any(|finding| finding.code == code) {
-                *recorded.findings.entry(code).or_default() += 1;
+                *lock(&self.findings).entry(code).or_default() += 1;
             }
         }
         // Anyone can report any figure, so only those that speedd checked are charted.
         if result.source != Source::Speedd || result.trust == Trust::Invalid {
             return;
         }
-        if let Some(latency) = result.idle.latency_ms {
-            recorded.idle_latency.observe(latency.median / 1000.0);
-        }
-        for (index, direction) in DIRECTIONS.into_iter().enumerate() {
+        let observe = |histograms: &Histograms, label, value: Option<f64>| {
+            if let Some(value) = value.filter(|value| value.is_finite()) {
+                histograms.get_or_create(&[label]).observe(value);
+            }
+        };
+        observe(&self.latencies, ("phase", "idle"), result.idle.latency_ms.map(|ms| ms.median / 1000.0));
+        for direction in DIRECTIONS {
             let Some(figures) = result.direction(direction) else { continue };
-            if let Some(mbps) = figures.mbps {
-                recorded.rates[index].observe(mbps * 125_000.0);
-            }
-            if let Some(latency) = figures.latency_ms {
-                recorded.loaded_latencies[index].observe(latency.median / 1000.0);
-            }
+            observe(&self.rates, ("direction", direction.as_str()), figures.mbps.map(|mbps| mbps * 125_000.0));
+            observe(&self.latencies, ("phase", direction.as_str()), figures.latency_ms.map(|ms| ms.median / 1000.0));
         }
     }
 
-    pub(super) fn write(&self, out: &mut Exposition) {
-        let recorded = lock(&self.0);
-
-        let mut family = out.counter("speedd_results_total", "Tests that ended with a result.");
+    pub(super) fn write(&self, out: &mut Scrape) {
         let measured = [Trust::Good, Trust::Doubtful, Trust::Invalid].map(|trust| (Source::Speedd, trust));
-        for (source, trust) in measured.into_iter().chain([(Source::Reported, Trust::Doubtful)]) {
-            let count = recorded.results.get(&(source, trust)).unwrap_or(&0);
-            family.sample(&[("source", source.as_str()), ("trust", trust.as_str())], count);
-        }
-
-        let mut family = out.counter("speedd_findings_total", "Results that had a finding.");
-        for code in FindingCode::ALL {
-            family.sample(&[("code", code.as_str())], recorded.findings.get(&code).unwrap_or(&0));
-        }
-
-        let mut family = out.histogram("speedd_rate_bytes_per_second", "Measured payload rates.");
-        for (direction, rates) in DIRECTIONS.iter().zip(&recorded.rates) {
-            family.distribution(&[("direction", direction.as_str())], rates);
-        }
-
-        let mut family = out.histogram("speedd_latency_seconds", "The median latency of each phase of a test.");
-        family.distribution(&[("phase", "idle")], &recorded.idle_latency);
-        for (direction, latencies) in DIRECTIONS.iter().zip(&recorded.loaded_latencies) {
-            family.distribution(&[("phase", direction.as_str())], latencies);
-        }
+        let results = measured.into_iter().chain([(Source::Reported, Trust::Doubtful)]).map(|(source, trust)| {
+            let count = *lock(&self.results).get(&(source, trust)).unwrap_or(&0);
+            (labels([("source", source.as_str()), ("trust", trust.as_str())]), count as f64)
+        });
+        out.family("speedd_results_total", "Tests that ended with a result", results);
+        let findings = FindingCode::ALL
+            .map(|code| (labels([("code", code.as_str())]), *lock(&self.findings).get(&code).unwrap_or(&0) as f64));
+        out.family("speedd_findings_total", "Results that had a finding", findings);
+        out.0.register("speedd_rate_bytes_per_second", "Measured payload rates", self.rates.clone());
+        out.0.register("speedd_latency_seconds", "The median latency of each phase of a test", self.latencies.clone());
     }
 }

@@ -3,22 +3,20 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::api::{Load, State, Status, Storage};
-use crate::exposition::Exposition;
 use crate::limits::Counters;
+use crate::metrics::{Scrape, labels};
 
-pub fn write_status(out: &mut Exposition, status: &Status) {
-    out.gauge("speedd_build_info", "The running version.").sample(&[("version", &status.version)], 1);
-    out.gauge("speedd_degraded", "1 while the state is degraded.").value(u8::from(status.state == State::Degraded));
-    let mut family = out.gauge("speedd_tuning_check_ok", "1 if a host setting is as speedd wants it.");
-    for check in &status.tuning.checks {
-        family.sample(&[("check", &check.name)], u8::from(check.ok));
-    }
+pub fn write_status(out: &mut Scrape, status: &Status) {
+    out.family("speedd_build_info", "The running version", [(labels([("version", &status.version)]), 1.0)]);
+    out.single("speedd_degraded", "1 while the state is degraded", (status.state == State::Degraded).into());
+    let checks = status.tuning.checks.iter().map(|check| (labels([("check", &check.name)]), check.ok.into()));
+    out.family("speedd_tuning_check_ok", "1 if a host setting is as speedd wants it", checks);
     if let Some(daemon) = &status.daemon {
-        out.gauge("process_start_time_seconds", "When the daemon started.").value(daemon.started.as_second());
+        out.single("process_start_time_seconds", "When the daemon started", daemon.started.as_second() as f64);
     }
     if let Some(certificate) = &status.certificate {
-        out.gauge("speedd_certificate_expiry_timestamp_seconds", "When the TLS certificate expires.")
-            .sample(&[("source", &certificate.source)], certificate.not_after.as_second());
+        let expiry = (labels([("source", &certificate.source)]), certificate.not_after.as_second() as f64);
+        out.family("speedd_certificate_expiry_timestamp_seconds", "When the TLS certificate expires", [expiry]);
     }
     if let Some(load) = &status.load {
         write_load(out, load);
@@ -28,73 +26,66 @@ pub fn write_status(out: &mut Exposition, status: &Status) {
     }
 }
 
-fn write_load(out: &mut Exposition, load: &Load) {
-    out.gauge("speedd_tests_running", "Tests that hold a place.").value(load.running);
-    out.gauge("speedd_tests_limit", "Places for tests.").value(load.max_tests);
-    out.gauge("speedd_tests_queued", "Tests that wait for a place.").value(load.queued);
-    out.gauge("speedd_connections_open", "Open connections.").value(load.connections);
-    out.gauge("speedd_connections_limit", "The cap on connections.").value(load.max_connections);
+fn write_load(out: &mut Scrape, load: &Load) {
+    out.single("speedd_tests_running", "Tests that hold a place", load.running as f64);
+    out.single("speedd_tests_limit", "Places for tests", load.max_tests as f64);
+    out.single("speedd_tests_queued", "Tests that wait for a place", load.queued as f64);
+    out.single("speedd_connections_open", "Open connections", load.connections as f64);
+    out.single("speedd_connections_limit", "The cap on connections", load.max_connections as f64);
 
     let periods = [("day", load.today), ("month", load.month)];
-    let mut family =
-        out.gauge("speedd_budget_used_bytes", "Bytes counted against the budget of this UTC day or month.");
-    for (period, usage) in periods {
-        family.sample(&[("period", period)], usage.used_bytes);
-    }
-    let mut family = out.gauge("speedd_budget_limit_bytes", "The budget; absent if unlimited.");
-    for (period, usage) in periods {
-        if let Some(limit) = usage.limit_bytes {
-            family.sample(&[("period", period)], limit);
-        }
-    }
+    let used = periods.map(|(period, usage)| (labels([("period", period)]), usage.used_bytes as f64));
+    out.family("speedd_budget_used_bytes", "Bytes counted against the budget of this UTC day or month", used);
+    let limits = periods.map(|(period, usage)| Some((labels([("period", period)]), usage.limit_bytes? as f64)));
+    out.family("speedd_budget_limit_bytes", "The budget; absent if unlimited", limits.into_iter().flatten());
 }
 
-fn write_storage(out: &mut Exposition, storage: &Storage) {
-    out.gauge("speedd_storage_ok", "0 while storing results fails.").value(u8::from(storage.problem.is_none()));
+fn write_storage(out: &mut Scrape, storage: &Storage) {
+    out.single("speedd_storage_ok", "0 while storing results fails", storage.problem.is_none().into());
     if let Some(results) = storage.results {
-        out.gauge("speedd_storage_results", "Stored results.").value(results);
+        out.single("speedd_storage_results", "Stored results", results as f64);
     }
     if let Some(bytes) = storage.bytes {
-        out.gauge("speedd_storage_size_bytes", "The size of the database.").value(bytes);
+        out.single("speedd_storage_size_bytes", "The size of the database", bytes as f64);
     }
 }
 
-pub fn write_counters(out: &mut Exposition, counters: &Counters) {
-    let traffic = counters.traffic();
-    let mut family = out.counter("speedd_tests_total", "Tests that were admitted.");
-    for (protocol, traffic) in &traffic {
-        family.sample(&[("protocol", protocol)], traffic.tests.load(Relaxed));
+pub fn write_counters(out: &mut Scrape, counters: &Counters) {
+    let (mut tests, mut moved) = (Vec::new(), Vec::new());
+    for (protocol, traffic) in counters.traffic() {
+        tests.push((labels([("protocol", protocol)]), traffic.tests.load(Relaxed) as f64));
+        for (direction, bytes) in ["download", "upload"].into_iter().zip(traffic.moved.get()) {
+            moved.push((labels([("protocol", protocol), ("direction", direction)]), bytes as f64));
+        }
     }
-    let mut family = out.counter("speedd_transferred_bytes_total", "Payload moved, also for exempt clients.");
-    for (protocol, traffic) in &traffic {
-        family.sample(&[("protocol", protocol), ("direction", "download")], traffic.moved.get()[0]);
-        family.sample(&[("protocol", protocol), ("direction", "upload")], traffic.moved.get()[1]);
-    }
-    let mut family = out.counter("speedd_tests_refused_total", "Tests that a limit refused.");
-    for ((protocol, reason), count) in counters.refusals() {
-        family.sample(&[("protocol", protocol), ("reason", reason)], count);
-    }
+    out.family("speedd_tests_total", "Tests that were admitted", tests);
+    out.family("speedd_transferred_bytes_total", "Payload moved, also for exempt clients", moved);
+    let refused = counters
+        .refusals()
+        .into_iter()
+        .map(|((protocol, reason), count)| (labels([("protocol", protocol), ("reason", reason)]), count as f64));
+    out.family("speedd_tests_refused_total", "Tests that a limit refused", refused);
     for (name, help, count) in [
-        ("speedd_transfers_cut_total", "Transfers that a spent budget ended.", &counters.cut_transfers),
-        ("speedd_connections_refused_total", "Connections that a cap refused.", &counters.refused_connections),
-        ("speedd_results_refused_total", "Results over a client's daily cap.", &counters.refused_results),
+        ("speedd_transfers_cut_total", "Transfers that a spent budget ended", &counters.cut_transfers),
+        ("speedd_connections_refused_total", "Connections that a cap refused", &counters.refused_connections),
+        ("speedd_results_refused_total", "Results over a client's daily cap", &counters.refused_results),
     ] {
-        out.counter(name, help).value(count.load(Relaxed));
+        out.single(name, help, count.load(Relaxed) as f64);
     }
 }
 
 /// Under the names that every Prometheus client uses, so that stock dashboards work.
-pub fn write_process(out: &mut Exposition) {
+pub fn write_process(out: &mut Scrape) {
     use nix::sys::resource::{UsageWho, getrusage};
     use nix::sys::time::TimeValLike;
 
     if let Ok(usage) = getrusage(UsageWho::RUSAGE_SELF) {
         let seconds = (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6;
-        out.counter("process_cpu_seconds_total", "CPU time, user and system.").value(seconds);
+        out.single("process_cpu_seconds_total", "CPU time, user and system", seconds);
     }
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let resident = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.strip_suffix("kB"));
-    if let Some(kibibytes) = resident.and_then(|number| number.trim().parse::<u64>().ok()) {
-        out.gauge("process_resident_memory_bytes", "Resident memory.").value(kibibytes * 1024);
+    if let Some(kibibytes) = resident.and_then(|number| number.trim().parse::<f64>().ok()) {
+        out.single("process_resident_memory_bytes", "Resident memory", kibibytes * 1024.0);
     }
 }
