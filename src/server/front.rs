@@ -31,6 +31,15 @@ impl PublicSite {
         (is_plain && self.app.config.access.is_open()).then(basics::ping_reply)
     }
 
+    /// HAProxy's `option httpchk` asks with OPTIONS. A browser's preflight names its origin.
+    fn health_check(&self, request: &Request) -> Option<Response> {
+        let path = request.uri().path();
+        let is_check = request.method() == Method::OPTIONS
+            && matches!(self.below_base(path).unwrap_or(path), "" | "*" | "/" | "/healthz" | basics::PING)
+            && !request.headers().contains_key(header::ORIGIN);
+        is_check.then(|| ([(header::ALLOW, "GET, HEAD, OPTIONS")], basics::ping_reply()).into_response())
+    }
+
     fn acme_answer(&self, request: &Request) -> Option<Response> {
         let acme = self.app.daemon_state.acme.as_ref()?;
         let token = request.uri().path().strip_prefix("/.well-known/acme-challenge/")?;
@@ -91,6 +100,21 @@ fn fill_in_host(request: &mut Request) {
     }
 }
 
+/// A proxy that swaps `/speed` for `/` sends `//backend/empty.php`. This comes before all that
+/// looks at the path, so that access checks and routes see the same one.
+fn merge_slashes(request: &mut Request) {
+    let uri = request.uri();
+    if !uri.path().contains("//") {
+        return;
+    }
+    let mut target = uri.path().as_bytes().to_vec();
+    target.dedup_by(|next, last| *next == b'/' && *last == b'/');
+    target.extend(uri.query().iter().flat_map(|query| [b"?".as_slice(), query.as_bytes()].concat()));
+    if let Ok(merged) = Uri::try_from(target) {
+        *request.uri_mut() = merged;
+    }
+}
+
 impl Site for PublicSite {
     fn admit(&self, peer: IpAddr) -> Option<Permit> {
         Some(Box::new(self.app.limits.connection(peer)?))
@@ -98,8 +122,10 @@ impl Site for PublicSite {
 
     fn respond(&self, connection: &Arc<Connection>, mut request: Request) -> Reply {
         fill_in_host(&mut request);
+        merge_slashes(&mut request);
         match self
             .acme_answer(&request)
+            .or_else(|| self.health_check(&request))
             .or_else(|| self.https_redirect(connection, &request))
             .or_else(|| self.strip_base(&mut request))
             .or_else(|| self.quick_ping(&request))

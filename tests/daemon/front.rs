@@ -15,6 +15,30 @@ fn a_base_path_works_with_the_prefix_or_without() {
 }
 
 #[test]
+fn repeated_slashes_are_merged_before_access_is_checked() {
+    let daemon = Daemon::start("server.base_path = '/speed'\naccess.token = 'a-token-of-some-length'");
+    let ask = |target: &str| get(&format!("http://{}{target}", daemon.addr()));
+    for path in ["//", "//backend/empty.php", "//speed//api///v1/ping", "/speed//1k", "//metrics"] {
+        assert_eq!(ask(path).status, 401, "{path}");
+    }
+    for path in ["//", "//backend/empty.php", "//speed//api///v1/ping", "/speed//1k"] {
+        assert_eq!(ask(&format!("{path}?token=a-token-of-some-length")).status, 200, "{path}");
+    }
+    assert_eq!(ask("//healthz").status, 200);
+    assert_eq!(ask("//speed?ref=a//b").header("location"), Some("/speed/?ref=a//b"));
+}
+
+#[test]
+fn haproxy_s_health_check_passes_on_a_private_server() {
+    let daemon = Daemon::start("server.base_path = '/speed'\naccess.token = 'a-token-of-some-length'");
+    for (target, status) in [("/", 200), ("*", 200), ("/healthz", 200), ("/speed/", 200), ("/1k", 401)] {
+        let mut socket = connect(daemon.addr()).unwrap();
+        socket.write_all(format!("OPTIONS {target} HTTP/1.0\r\n\r\n").as_bytes()).unwrap();
+        assert_eq!(read_reply(&mut BufReader::new(socket)).unwrap().status, status, "{target}");
+    }
+}
+
+#[test]
 fn only_listed_origins_may_use_the_api() {
     let daemon =
         Daemon::start("server.cors_origins = ['https://Example.org/']\naccess.token = 'a-token-of-some-length'");
