@@ -109,6 +109,9 @@ mod tests {
             ("[server]\nlisten = ['nowhere']", "a.toml:2: server.listen[0]: \"nowhere\" is not an IP address"),
             ("[server]\nuser = “speedd”", "straight quotes"),
             ("#\n[tls]\ncert = '/a.pem'", "a.toml:2: tls.key: "),
+            ("[server]\ntrusted_proxies = ['::1']\nproxy_protocol = [81]", "no TCP listener is at [::]:81"),
+            ("[server]\nproxy_protocol = 8989", "a list of listeners"),
+            ("[server]\nclient_ip_header = []", "the name of a header"),
             ("[server]\nuser = 'a'\nUser = 'b'", "stands twice"),
         ] {
             assert!(fault(source).contains(expected), "{}", fault(source));

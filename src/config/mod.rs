@@ -78,6 +78,9 @@ impl Config {
         self.metrics.validate()?;
         self.page.validate()?;
         self.dialects.validate()?;
+        let compare = self.compare.listeners().into_iter().filter(|listener| listener.http != HttpVersion::H3);
+        let tcp = [self.server.listen.clone(), self.tls.addresses(), compare.map(|listener| listener.listen).collect()];
+        self.server.proxy_protocol.validate(&tcp.concat())?;
         if self.server.listen.is_empty() && self.tls.addresses().is_empty() {
             return Err(Invalid::new("server.listen", "there is nothing to listen on; write [\"[::]:8989\"]"));
         }

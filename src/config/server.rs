@@ -1,7 +1,10 @@
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use http::HeaderName;
 use serde::Deserialize;
+use serde::de::Error;
 
 use super::{Address, Invalid, Networks, Seconds};
 
@@ -26,11 +29,53 @@ pub struct Server {
     #[serde(deserialize_with = "rate_or_auto")]
     pub capacity_mbps: Option<f64>,
     pub trusted_proxies: Networks,
-    pub client_ip_header: String,
-    pub proxy_protocol: bool,
+    /// Of these, the first that a request has names its client.
+    #[serde(rename = "client_ip_header", deserialize_with = "header_names")]
+    pub client_ip_headers: Vec<HeaderName>,
+    pub proxy_protocol: ProxyProtocol,
     pub cors_origins: Vec<String>,
     pub header_timeout: Seconds,
     pub stall_timeout: Seconds,
+}
+
+/// The listeners on which a trusted proxy must begin with a PROXY protocol header.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(untagged, expecting = "write true, false, or a list of listeners like [8443, \"127.0.0.1:8990\"]")]
+pub enum ProxyProtocol {
+    Everywhere(bool),
+    On(Vec<Address>),
+}
+
+impl ProxyProtocol {
+    fn is_on(&self) -> bool {
+        match self {
+            Self::Everywhere(is_on) => *is_on,
+            Self::On(chosen) => !chosen.is_empty(),
+        }
+    }
+
+    pub fn covers(&self, listener: SocketAddr) -> bool {
+        match self {
+            Self::Everywhere(is_on) => *is_on,
+            Self::On(chosen) => chosen.iter().any(|entry| selects(entry, listener)),
+        }
+    }
+
+    pub(super) fn validate(&self, tcp_listeners: &[Address]) -> Result<(), Invalid> {
+        let Self::On(chosen) = self else { return Ok(()) };
+        match chosen.iter().find(|entry| !tcp_listeners.iter().any(|listener| selects(entry, listener.0))) {
+            Some(Address(entry)) => Err(Invalid::new(
+                "server.proxy_protocol",
+                format!("no TCP listener is at {entry}; write a port or an address from one of the listen keys"),
+            )),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A port alone selects every listener on it.
+fn selects(Address(entry): &Address, listener: SocketAddr) -> bool {
+    *entry == listener || entry.ip().is_unspecified() && entry.port() == listener.port()
 }
 
 impl Default for Server {
@@ -45,8 +90,8 @@ impl Default for Server {
             congestion_control: "bbr".into(),
             capacity_mbps: None,
             trusted_proxies: Networks::default(),
-            client_ip_header: "X-Forwarded-For".into(),
-            proxy_protocol: false,
+            client_ip_headers: vec![HeaderName::from_static("x-forwarded-for")],
+            proxy_protocol: ProxyProtocol::Everywhere(false),
             cors_origins: Vec::new(),
             header_timeout: Seconds(Duration::from_secs(20)),
             stall_timeout: Seconds(Duration::from_secs(30)),
@@ -76,12 +121,7 @@ impl Server {
             "write the name of an algorithm in lower case, like \"bbr\" or \"cubic\"",
         )?;
         require(
-            http::HeaderName::try_from(&self.client_ip_header).is_ok(),
-            "client_ip_header",
-            "write the name of one header, like \"X-Real-IP\"",
-        )?;
-        require(
-            !self.proxy_protocol || !self.trusted_proxies.is_empty(),
+            !self.proxy_protocol.is_on() || !self.trusted_proxies.is_empty(),
             "proxy_protocol",
             "it is only taken from trusted peers, so list the proxy in trusted_proxies",
         )?;
@@ -133,12 +173,21 @@ fn between_slashes<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<
     })
 }
 
+fn header_names<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<HeaderName>, D::Error> {
+    let names = match toml::Value::deserialize(deserializer)? {
+        toml::Value::Array(names) if !names.is_empty() => names,
+        one => vec![one],
+    };
+    let names: Option<_> = names.iter().map(|name| name.as_str()?.parse().ok()).collect();
+    names.ok_or_else(|| Error::custom("write the name of a header, like \"X-Real-IP\", or a list of such names"))
+}
+
 fn rate_or_auto<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
     match toml::Value::deserialize(deserializer)? {
         toml::Value::String(word) if word.eq_ignore_ascii_case("auto") => Ok(None),
         toml::Value::Integer(rate) if rate > 0 => Ok(Some(rate as f64)),
         toml::Value::Float(rate) if rate > 0.0 && rate.is_finite() => Ok(Some(rate)),
-        _ => Err(serde::de::Error::custom("write a number of Mbit/s above 0, like 1000, or \"auto\"")),
+        _ => Err(Error::custom("write a number of Mbit/s above 0, like 1000, or \"auto\"")),
     }
 }
 

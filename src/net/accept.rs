@@ -24,6 +24,7 @@ struct Port {
     http: HttpVersion,
     tls: Option<TlsAcceptor>,
     congestion_control: String,
+    proxy_protocol: bool,
 }
 
 /// Accepts connections on a listener, in a task of its own.
@@ -34,7 +35,9 @@ pub fn serve(acceptor: &Arc<Acceptor>, bound: Bound) -> anyhow::Result<()> {
     };
     let http = bound.variant.http;
     let tls = bound.variant.tls.then(|| Arc::new(acceptor.certificates.server_config(http)).into());
-    let port = Port { acceptor: acceptor.clone(), http, tls, congestion_control: bound.congestion_control };
+    let proxy_protocol = acceptor.proxy_protocol.covers(bound.address);
+    let port =
+        Port { acceptor: acceptor.clone(), http, tls, proxy_protocol, congestion_control: bound.congestion_control };
     tokio::spawn(Arc::new(port).accept_all(listener));
     Ok(())
 }
@@ -69,9 +72,13 @@ impl Port {
     async fn try_serve(&self, mut socket: TcpStream, peer: SocketAddr) -> io::Result<()> {
         let acceptor = &self.acceptor;
         let mut ends = Ends { peer, local: socket.local_addr()?, relayed: false };
-        if acceptor.relays.contains(peer.ip()) {
-            let client = timeout(acceptor.header_timeout, proxy_protocol::read(&mut socket)).await??;
-            (ends.peer, ends.relayed) = (client.unwrap_or(peer), true);
+        if self.proxy_protocol && acceptor.trusted_proxies.contains(peer.ip()) {
+            let client = timeout(acceptor.header_timeout, proxy_protocol::read(&mut socket)).await?;
+            if client.as_ref().is_err_and(|error| error.kind() == ErrorKind::InvalidData) {
+                let connection = format!("from {} to port {}", peer.ip().to_canonical(), ends.local.port());
+                acceptor.faults.missing_proxy_header.set(connection);
+            }
+            (ends.peer, ends.relayed) = (client?.unwrap_or(peer), true);
         }
         let Some(permit) = acceptor.site.admit(ends.peer.ip().to_canonical()) else {
             return self.turn_away(socket);

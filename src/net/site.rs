@@ -11,7 +11,7 @@ use axum::response::Response;
 use super::certificates::Certificates;
 use super::connection::Connection;
 use crate::config::Networks;
-use crate::config::server::Server;
+use crate::config::server::{ProxyProtocol, Server};
 use crate::sync::lock;
 
 /// Held for as long as a connection is open.
@@ -36,8 +36,8 @@ pub struct Acceptor {
     pub(super) certificates: Arc<Certificates>,
     pub(super) header_timeout: Duration,
     pub(super) stall_timeout: Duration,
-    /// Peers that must begin with a PROXY protocol header.
-    pub(super) relays: Networks,
+    pub(super) trusted_proxies: Networks,
+    pub(super) proxy_protocol: ProxyProtocol,
     pub(super) faults: Arc<SocketFaults>,
 }
 
@@ -53,7 +53,8 @@ impl Acceptor {
             certificates,
             header_timeout: config.header_timeout.0,
             stall_timeout: config.stall_timeout.0,
-            relays: if config.proxy_protocol { config.trusted_proxies.clone() } else { Networks::default() },
+            trusted_proxies: config.trusted_proxies.clone(),
+            proxy_protocol: config.proxy_protocol.clone(),
             faults,
         })
     }
@@ -64,6 +65,8 @@ impl Acceptor {
 pub struct SocketFaults {
     /// A congestion control algorithm that was not the listener's.
     pub other_algorithm: Recent,
+    /// The ends of a connection that lacked its PROXY protocol header.
+    pub missing_proxy_header: Recent,
 }
 
 /// A text that is remembered for ten minutes.

@@ -44,6 +44,12 @@ impl App {
                 "A route's `congctl` overrides it: look in `ip route` and `ip -6 route`. If there is none, restart speedd.",
             )
         }));
+        notes.extend(daemon_state.socket_faults.missing_proxy_header.get().map(|connection| {
+            Notice::new(
+                format!("A connection {connection} was closed, because it sent no valid PROXY protocol header."),
+                "Have the proxy send one, or list in server.proxy_protocol only the ports on which it does.",
+            )
+        }));
         self.check_certificate(&mut problems, &mut notes);
         let is_ok = problems.is_empty() && tuning.problems.is_empty() && storage.problem.is_none();
         Status {

@@ -1,4 +1,5 @@
 use std::io::{BufReader, Write};
+use std::net::{SocketAddr, TcpListener};
 
 use speedd_lab::Daemon;
 use speedd_lab::http::{connect, get, read_reply, request};
@@ -57,8 +58,10 @@ fn only_listed_origins_may_use_the_api() {
     assert_eq!(reply.header("access-control-allow-origin"), None);
 }
 
-fn client_after(daemon: &Daemon, header: &str) -> Option<serde_json::Value> {
-    let mut socket = connect(daemon.addr()).unwrap();
+const HEADER: &str = "PROXY TCP4 192.0.2.7 127.0.0.1 1234 80\r\n";
+
+fn client_after(listener: SocketAddr, header: &str) -> Option<serde_json::Value> {
+    let mut socket = connect(listener).unwrap();
     socket.write_all(format!("{header}GET /api/v1/client HTTP/1.1\r\nHost: a\r\n\r\n").as_bytes()).unwrap();
     read_reply(&mut BufReader::new(socket))
         .ok()
@@ -68,11 +71,38 @@ fn client_after(daemon: &Daemon, header: &str) -> Option<serde_json::Value> {
 
 #[test]
 fn the_proxy_protocol_is_taken_from_trusted_peers_only() {
-    const HEADER: &str = "PROXY TCP4 192.0.2.7 127.0.0.1 1234 80\r\n";
     let trusting = Daemon::start("[server]\nproxy_protocol = true\ntrusted_proxies = ['127.0.0.1']");
-    assert_eq!(client_after(&trusting, HEADER).unwrap(), "192.0.2.7");
-    assert_eq!(client_after(&trusting, ""), None);
+    assert_eq!(client_after(trusting.addr(), HEADER).unwrap(), "192.0.2.7");
+    assert_eq!(client_after(trusting.addr(), ""), None);
     let wary = Daemon::start("[server]\nproxy_protocol = true\ntrusted_proxies = ['192.0.2.1']");
-    assert_eq!(client_after(&wary, HEADER), None);
-    assert_eq!(client_after(&wary, "").unwrap(), "127.0.0.1");
+    assert_eq!(client_after(wary.addr(), HEADER), None);
+    assert_eq!(client_after(wary.addr(), "").unwrap(), "127.0.0.1");
+}
+
+#[test]
+fn the_proxy_protocol_holds_for_the_chosen_listeners_and_its_absence_is_noted() {
+    let chosen = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let daemon = Daemon::start(&format!(
+        "[server]\nlisten = ['127.0.0.2:0', '{chosen}']\nproxy_protocol = [{}]\ntrusted_proxies = ['127.0.0.0/8']",
+        chosen.port()
+    ));
+    let other = SocketAddr::from(([127, 0, 0, 2], daemon.addr().port()));
+    let notes = || daemon.status()["notes"].to_string();
+    assert_eq!(client_after(other, "").unwrap(), "127.0.0.1");
+    assert_eq!(client_after(chosen, HEADER).unwrap(), "192.0.2.7");
+    assert!(!notes().contains("PROXY"));
+    assert_eq!(client_after(chosen, ""), None);
+    assert!(notes().contains(&format!("from 127.0.0.1 to port {} was closed", chosen.port())), "{}", notes());
+}
+
+#[test]
+fn of_several_client_headers_the_first_that_is_present_counts() {
+    let daemon = Daemon::start(
+        "[server]\ntrusted_proxies = ['127.0.0.1']\nclient_ip_header = ['Cf-Connecting-Ipv6', 'Cf-Connecting-Ip']",
+    );
+    let client = |headers: &[_]| request("GET", &daemon.url("/api/v1/client"), headers, b"").json()["ip"].take();
+    let pseudo = ("CF-Connecting-IP", "240.1.2.3");
+    assert_eq!(client(&[pseudo, ("CF-Connecting-IPv6", "2001:db8::7")]), "2001:db8::7");
+    assert_eq!(client(&[("CF-Connecting-IP", "192.0.2.7")]), "192.0.2.7");
+    assert_eq!(client(&[pseudo, ("CF-Connecting-IPv6", "junk")]), "127.0.0.1");
 }

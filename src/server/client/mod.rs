@@ -58,8 +58,8 @@ impl Client {
         let is_trusted = |ip| server.trusted_proxies.contains(ip);
 
         let (ip, is_hidden, via_proxy) = if is_trusted(peer) {
-            let name = HeaderName::try_from(&server.client_ip_header).ok();
-            match name.and_then(|name| forwarded::origin(&request.headers, &name, is_trusted)) {
+            let name = server.client_ip_headers.iter().find(|name| request.headers.contains_key(*name));
+            match name.and_then(|name| forwarded::origin(&request.headers, name, is_trusted)) {
                 Some(origin) => {
                     // A public hop with more before it is most often a client that tried its luck.
                     if origin.is_relay && !is_trusted(origin.ip) && app.config.limits.exempt.contains(origin.ip) {
@@ -70,14 +70,14 @@ impl Client {
                 }
                 None => {
                     // Without any sign of a proxy, it is somebody on the proxy's own host.
-                    let via_proxy = proxy_evidence(request, &server.client_ip_header).is_some();
+                    let via_proxy = proxy_evidence(request, &server.client_ip_headers).is_some();
                     if via_proxy {
                         app.limits.notice_proxy(ProxySign::Nameless { peer });
                     }
                     (peer, true, via_proxy)
                 }
             }
-        } else if let Some(evidence) = proxy_evidence(request, &server.client_ip_header) {
+        } else if let Some(evidence) = proxy_evidence(request, &server.client_ip_headers) {
             app.limits.notice_proxy(ProxySign::Unlisted { peer, evidence });
             (peer, true, true)
         } else {
@@ -88,10 +88,10 @@ impl Client {
     }
 }
 
-fn proxy_evidence(request: &Parts, client_ip_header: &str) -> Option<&'static str> {
-    let header = request.headers.keys().map(HeaderName::as_str).find_map(|name| {
-        let known = FORWARDING_HEADERS.into_iter().find(|known| *known == name);
-        known.or(name.eq_ignore_ascii_case(client_ip_header).then_some("a forwarding header"))
+fn proxy_evidence(request: &Parts, client_ip_headers: &[HeaderName]) -> Option<&'static str> {
+    let header = request.headers.keys().find_map(|name| {
+        let known = FORWARDING_HEADERS.into_iter().find(|known| name == known);
+        known.or(client_ip_headers.contains(name).then_some("a forwarding header"))
     });
     // With a bare `proxy_pass`, nginx adds no header at all. Hardly anything else speaks HTTP/1.0.
     header.or((request.version == Version::HTTP_10).then_some("HTTP/1.0"))
