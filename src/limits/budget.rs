@@ -5,9 +5,11 @@ use std::net::IpAddr;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use tokio::time::Instant;
 
 use super::budget_file::{Period, SavedCounts};
 use super::refusal::Reason;
@@ -22,6 +24,9 @@ pub const MOST_CLIENTS: usize = 16_384;
 const RESULT_WEIGHT: u64 = 100_000_000;
 /// Earlier days and months are kept, so that a clock which jumps and returns forgets nothing.
 const EARLIER_PERIODS: usize = 3;
+
+/// A clock that moves on within this time of being set back is taken to be corrected.
+const CORRECTION_TIME: Duration = Duration::from_secs(86_400);
 
 pub fn today() -> Date {
     TimeZone::UTC.to_datetime(jiff::Timestamp::now()).date()
@@ -120,14 +125,14 @@ impl Budgets {
         self.month.usage()
     }
 
-    /// Follows the calendar. Only a later day renews the clients' budgets.
+    /// Follows the calendar. Only a later day that was not seen before renews the clients' budgets.
     pub fn turn_to(&self, today: Date) {
-        let yesterday = self.day.turn_to(today);
+        let change = self.day.turn_to(today);
         self.month.turn_to(today.first_of_month());
-        if today != yesterday {
+        if change != Change::None {
             self.changed.store(true, Relaxed);
         }
-        if today > yesterday {
+        if change == Change::NewPeriod {
             lock(&self.clients).retain(|_, account| {
                 account.bytes.store(0, Relaxed);
                 account.results.store(0, Relaxed);
@@ -185,13 +190,23 @@ struct ServerUsage {
 struct Calendar {
     start: Date,
     earlier: Vec<Period>,
+    /// When the clock went back to this period, and the count just then.
+    set_back: Option<(Instant, u64)>,
+}
+
+#[derive(PartialEq)]
+enum Change {
+    None,
+    NewPeriod,
+    /// The clock was set back, or has returned from that.
+    ClockMoved,
 }
 
 impl ServerUsage {
     /// The last of `periods` is the one that was current.
     fn new(limit: Option<u64>, mut periods: Vec<Period>, start: Date) -> Self {
         let current = periods.pop().unwrap_or(Period { start, bytes: 0 });
-        let calendar = Calendar { start: current.start, earlier: periods };
+        let calendar = Calendar { start: current.start, earlier: periods, set_back: None };
         Self { limit, bytes: current.bytes.into(), calendar: Mutex::new(calendar) }
     }
 
@@ -199,23 +214,29 @@ impl ServerUsage {
         Usage { used_bytes: self.bytes.load(Relaxed), limit_bytes: self.limit }
     }
 
-    /// Returns the start of the period that was current until now.
-    fn turn_to(&self, start: Date) -> Date {
+    fn turn_to(&self, start: Date) -> Change {
         let mut calendar = lock(&self.calendar);
         let left = std::mem::replace(&mut calendar.start, start);
         if left == start {
-            return left;
+            return Change::None;
         }
-        let known = calendar.earlier.extract_if(.., |period| period.start == start).last();
-        let bytes = self.bytes.swap(known.map_or(0, |period| period.bytes), Relaxed);
-        if start < left && known.is_none() {
+        let known = calendar.earlier.extract_if(.., |period| period.start == start).last().map(|period| period.bytes);
+        let bytes = self.bytes.swap(0, Relaxed);
+        let set_back = calendar.set_back.take().filter(|(when, _)| when.elapsed() < CORRECTION_TIME);
+        let count = if start < left {
             // A clock that is set back must not hand out a fresh budget.
-            self.bytes.fetch_add(bytes, Relaxed);
-        }
+            let count = bytes.max(known.unwrap_or(0));
+            calendar.set_back = Some((Instant::now(), count));
+            count
+        } else {
+            let while_set_back = set_back.map_or(0, |(_, count)| bytes.saturating_sub(count));
+            known.map_or(0, |known| known.saturating_add(while_set_back))
+        };
+        self.bytes.fetch_add(count, Relaxed);
         calendar.earlier.push(Period { start: left, bytes });
         let excess = calendar.earlier.len().saturating_sub(EARLIER_PERIODS);
         calendar.earlier.drain(..excess);
-        left
+        if start > left && known.is_none() { Change::NewPeriod } else { Change::ClockMoved }
     }
 
     fn periods(&self) -> Vec<Period> {

@@ -100,6 +100,32 @@ async fn the_calendar_renews_budgets_and_a_wrong_clock_does_not() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_clock_that_is_set_back_and_corrected_renews_nothing() {
+    let day = jiff::civil::date(2099, 2, 1);
+    // To a day and a month that the server has seen, and to ones that it has not.
+    for wrong in [day - 1.day(), day - 400.days()] {
+        let server = Server::new("client_daily_bytes = '10 MB'\nclient_daily_results = 1");
+        let used = || (server.load().today.used_bytes / MB, server.load().month.used_bytes / MB);
+        server.budgets.turn_to(day - 1.day());
+        server.budgets.turn_to(day);
+        server.download(&stranger(0), 10 * MB).unwrap();
+        assert!(server.may_store(&stranger(0)));
+
+        server.budgets.turn_to(wrong);
+        assert_eq!(used(), (10, 10));
+        server.download(&stranger(1), 10 * MB).unwrap();
+        server.budgets.turn_to(day);
+        assert_eq!(used(), (20, 20));
+        assert_eq!([0, 1].map(|number| server.download(&stranger(number), 1)), [Err("client_budget"); 2]);
+        assert!(!server.may_store(&stranger(0)));
+
+        server.budgets.turn_to(day + 1.day());
+        assert_eq!(used(), (0, 20));
+        assert_eq!(server.download(&stranger(0), 1), Ok(()));
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_crowd_neither_grows_the_table_nor_washes_out_a_heavy_client() {
     let server = Server::new("client_daily_bytes = '10 MB'");
     server.download(&stranger(0), 10 * MB).unwrap();
