@@ -56,6 +56,11 @@ impl Config {
         }
     }
 
+    /// Whether the daemon opens connections of its own, and so looks up names.
+    pub fn connects_out(&self) -> bool {
+        self.tls.uses_acme()
+    }
+
     /// The operator's files and folders that the daemon reads once it is confined.
     pub fn readable_paths(&self) -> Vec<&Path> {
         let paths = [

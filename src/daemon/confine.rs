@@ -14,29 +14,19 @@ use crate::config::Config;
 /// Later ones also cover connecting to Unix sockets, which the journal and systemd need.
 const RIGHTS: ABI = ABI::V6;
 
-/// The process's own figures, and the time zone.
-const OWN: &[&str] = &["/proc/self", "/proc/stat", "/etc/localtime", "/usr/share/zoneinfo"];
+/// A rule holds the inode that a path had at the start. Files such as resolv.conf, hosts and
+/// sysctl.conf are replaced by renaming, so the rules name their folders. File modes still apply.
+const ALWAYS: &[&str] = &["/proc/self", "/proc/stat", "/etc", "/usr/share/zoneinfo"];
 /// The speed of each interface. The entries of /sys/class/net are links into /sys/devices.
 const INTERFACES: &[&str] = &["/sys/class/net", "/sys/devices"];
-/// Name look-ups and the system's certificate authorities.
-const FOR_ACME: &[&str] = &[
-    "/etc/hosts",
-    "/etc/host.conf",
-    "/etc/gai.conf",
-    "/etc/nsswitch.conf",
-    "/etc/resolv.conf",
-    "/run/systemd/resolve",
-    "/run/resolvconf",
-    "/run/NetworkManager",
-    "/etc/ld.so.cache",
+/// Name look-ups and the system's certificate authorities. resolv.conf is often a link into a
+/// folder under /run, which its service makes anew when it restarts.
+const FOR_CONNECTING: &[&str] = &[
+    "/run",
     "/lib",
     "/lib64",
     "/usr/lib",
     "/usr/lib64",
-    "/etc/ssl/certs",
-    "/etc/ssl/cert.pem",
-    "/etc/pki/ca-trust",
-    "/etc/pki/tls/certs",
     "/usr/share/ca-certificates",
     "/usr/local/share/ca-certificates",
 ];
@@ -56,11 +46,12 @@ pub fn with_landlock(config: &Config, notes: &mut Vec<Notice>) -> bool {
 }
 
 fn restrict(config: &Config) -> Result<RulesetStatus, RulesetError> {
-    let for_acme = if config.tls.uses_acme() { FOR_ACME } else { &[] };
-    let system = [OWN, INTERFACES, crate::host::READ_PATHS, for_acme].concat();
+    let system = [ALWAYS, INTERFACES, crate::host::READ_PATHS].concat();
     let mut readable: Vec<PathBuf> =
         system.into_iter().map(Path::new).chain(config.readable_paths()).map(Path::to_owned).collect();
-    if config.tls.uses_acme() {
+    if config.connects_out() {
+        readable.extend(FOR_CONNECTING.iter().map(PathBuf::from));
+        readable.extend(Path::new("/etc/resolv.conf").canonicalize().ok().map(|file| folder_of(&file).to_owned()));
         readable.extend(["SSL_CERT_FILE", "SSL_CERT_DIR"].into_iter().filter_map(std::env::var_os).map(PathBuf::from));
     }
     let read = AccessFs::ReadFile | AccessFs::ReadDir;

@@ -189,6 +189,7 @@ fn a_front_end_is_served_without_the_secrets_beside_it() {
         std::fs::create_dir_all(folder.join(name).parent().unwrap()).unwrap();
         std::fs::write(folder.join(name), text).unwrap();
     }
+    std::os::unix::fs::symlink("/etc/passwd", folder.join("users.txt")).unwrap();
     let daemon = Daemon::start(&format!("[dialects]\nlibrespeed_front_end = {folder:?}"));
     assert_eq!(get(&daemon, "/").text(), "my page");
     let worker = get(&daemon, "/js/speedtest%20worker.js?r=1");
@@ -204,6 +205,7 @@ fn a_front_end_is_served_without_the_secrets_beside_it() {
         "/.git/config.json",
         "/%2Egit/config.json",
         "/../outside.json",
+        "/users.txt",
         "/js/..%2f..%2foutside.json",
     ] {
         assert_eq!(get(&daemon, path).status, 404, "{path}");

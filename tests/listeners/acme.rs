@@ -142,3 +142,35 @@ fn a_failed_check_is_in_the_status() {
     assert!(problems.contains("on port 443") && problems.contains("on port 80"), "{problems}");
     assert_eq!(daemon.status()["state"], "degraded");
 }
+
+#[test]
+fn the_authority_is_found_after_the_hosts_file_was_replaced() {
+    if !can_run() || !require(&["mount"]) {
+        return;
+    }
+    // The daemon has an /etc of its own, which alone knows the authority's name.
+    let authority = Authority::start(16);
+    let etc = authority.folder.path().join("etc");
+    fs::create_dir(&etc).unwrap();
+    fs::copy("/etc/passwd", etc.join("passwd")).unwrap();
+    fs::copy("/etc/group", etc.join("group")).unwrap();
+    let replace = |name: &str, content: &str| {
+        fs::write(etc.join("new"), content).unwrap();
+        fs::rename(etc.join("new"), etc.join(name)).unwrap();
+    };
+    replace("nsswitch.conf", "hosts: files\n");
+    replace("hosts", "127.0.0.1 authority.test\n");
+    let toml = format!(
+        "[tls]\nacme_domain = '{DOMAIN}'\nacme_directory = 'https://authority.test:14000/dir'\nacme_ca = '{}/cert.pem'",
+        authority.folder.path().display()
+    );
+    let mount = format!(r#"mount --bind {} /etc && exec "$@""#, etc.display());
+    let target = authority.pebble.id().to_string();
+    let prefix = ["nsenter", "--net", "--target", &target, "unshare", "--mount", "sh", "-c", &mount, "sh"];
+    let daemon = Daemon::start_with(&prefix, Ipv4Addr::LOCALHOST.into(), &toml);
+    eventually("a certificate", || expiry(&daemon));
+    replace("nsswitch.conf", "hosts: files\n");
+    replace("hosts", "127.0.0.1 authority.test\n");
+    let before = expiry(&daemon);
+    eventually("its renewal", || (expiry(&daemon) > before).then_some(()));
+}

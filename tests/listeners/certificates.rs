@@ -11,10 +11,10 @@ use super::{curl, secure_address, stdout};
 
 const SELF_SIGNED: &str = "[tls]\nself_signed = true\nlisten = ['127.0.0.1:0']\n";
 
-/// A certificate for 127.0.0.1 that lasts until the start of `year`, and its key.
+/// A certificate for 127.0.0.1 and authority.test that lasts until the start of `year`, and its key.
 pub fn pair(year: i32) -> (String, String) {
     let key = rcgen::KeyPair::generate().unwrap();
-    let mut parameters = rcgen::CertificateParams::new(["127.0.0.1".to_owned()]).unwrap();
+    let mut parameters = rcgen::CertificateParams::new(["127.0.0.1", "authority.test"].map(String::from)).unwrap();
     parameters.not_after = rcgen::date_time_ymd(year, 1, 1);
     (parameters.self_signed(&key).unwrap().pem(), key.serialize_pem())
 }

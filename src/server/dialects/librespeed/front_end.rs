@@ -1,5 +1,6 @@
 //! Serves the operator's own LibreSpeed page from a folder.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use axum::Router;
@@ -42,23 +43,37 @@ const EXTENSIONS: [&str; 22] = [
 /// Puts the folder's files in front of `router`, which answers all that the folder lacks.
 pub fn front_end(app: &Arc<App>, router: Router<Arc<App>>) -> anyhow::Result<Router<Arc<App>>> {
     Ok(match app.config.dialects.front_end() {
-        Some(folder) => router.layer(middleware::from_fn_with_state(ServeDir::new(folder), serve)),
+        Some(folder) => router.layer(middleware::from_fn_with_state(Arc::from(folder), serve)),
         None => router,
     })
 }
 
-async fn serve(State(mut folder): State<ServeDir>, request: Request, next: Next) -> Response {
+async fn serve(State(folder): State<Arc<Path>>, request: Request, next: Next) -> Response {
     let reads = matches!(*request.method(), Method::GET | Method::HEAD);
     if !reads || !is_page_file(request.uri().path()) {
+        return next.run(request).await;
+    }
+    let path = request.uri().path().to_owned();
+    if !is_inside(&folder, &path).await {
         return next.run(request).await;
     }
     let mut lookup = Request::new(Body::empty());
     *lookup.method_mut() = request.method().clone();
     *lookup.uri_mut() = request.uri().clone();
     *lookup.headers_mut() = request.headers().clone();
-    match folder.try_call(lookup).await {
+    match ServeDir::new(&*folder).try_call(lookup).await {
         Ok(file) if file.status() != StatusCode::NOT_FOUND => ([("cache-control", "no-cache")], file).into_response(),
         _ => next.run(request).await,
+    }
+}
+
+/// A link in the folder must not serve what else the daemon may read.
+async fn is_inside(folder: &Path, path: &str) -> bool {
+    let name = percent_encoding::percent_decode_str(path.trim_start_matches('/')).decode_utf8_lossy();
+    let file = if path.ends_with('/') { folder.join(&*name).join("index.html") } else { folder.join(&*name) };
+    match (tokio::fs::canonicalize(folder).await, tokio::fs::canonicalize(file).await) {
+        (Ok(folder), Ok(file)) => file.starts_with(folder),
+        _ => false,
     }
 }
 
