@@ -4,16 +4,19 @@ use std::path::Path;
 use std::sync::{Arc, RwLock};
 
 use anyhow::{Context, bail, ensure};
+use instant_acme::CertificateIdentifier;
 use jiff::{SignedDuration, Timestamp};
 use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 use rustls_pki_types::pem::PemObject;
 use rustls_pki_types::{CertificateDer, PrivateKeyDer};
+use x509_parser::extensions::{GeneralName, ParsedExtension};
 
 use super::{HttpVersion, crypto};
 use crate::sync::{read_lock, write_lock};
 
 const ACME_PROTOCOL: &[u8] = b"acme-tls/1";
+const SHORT_LIFE: SignedDuration = SignedDuration::from_hours(10 * 24);
 /// Apple's systems refuse a certificate that lasts over 825 days.
 const SELF_SIGNED_DAYS: i64 = 800;
 
@@ -31,6 +34,8 @@ pub struct Certificate {
     pub not_before: Timestamp,
     pub not_after: Timestamp,
     pub names: Vec<String>,
+    /// Its name in ACME's renewal information (ARI).
+    pub(super) ari_id: Option<CertificateIdentifier<'static>>,
     pair: Arc<CertifiedKey>,
 }
 
@@ -63,11 +68,16 @@ impl Certificate {
         let alternative_names = leaf.subject_alternative_name().ok().flatten();
         let names =
             alternative_names.iter().flat_map(|names| &names.value.general_names).filter_map(|name| match name {
-                x509_parser::extensions::GeneralName::DNSName(name) => Some(name.to_ascii_lowercase()),
+                GeneralName::DNSName(name) => Some(name.to_ascii_lowercase()),
                 _ => None,
             });
+        let authority_key = leaf.iter_extensions().find_map(|extension| match extension.parsed_extension() {
+            ParsedExtension::AuthorityKeyIdentifier(identifier) => identifier.key_identifier.as_ref(),
+            _ => None,
+        });
         Ok(Self {
             origin,
+            ari_id: authority_key.map(|key| CertificateIdentifier::new(key.0.into(), leaf.raw_serial().into())),
             not_before: Timestamp::from_second(leaf.validity().not_before.timestamp())?,
             // A certificate that never expires names a time just past jiff's last.
             not_after: Timestamp::from_second(leaf.validity().not_after.timestamp()).unwrap_or(Timestamp::MAX),
@@ -76,9 +86,14 @@ impl Certificate {
         })
     }
 
-    /// When two thirds of its life have passed.
-    pub fn renewal_time(&self) -> Timestamp {
-        self.not_after - self.not_after.duration_since(self.not_before) / 3
+    /// The time that the authority suggests, but with a tenth of its life left for retries. Without
+    /// one, a third of its life before its end, or half for a short-lived certificate.
+    pub fn renewal_time(&self, suggested: Option<Timestamp>) -> Timestamp {
+        let life = self.not_after.duration_since(self.not_before);
+        match suggested {
+            Some(suggested) => suggested.min(self.not_after - life / 10),
+            None => self.not_after - life / if life <= SHORT_LIFE { 2 } else { 3 },
+        }
     }
 }
 
@@ -104,7 +119,7 @@ impl Certificates {
     pub fn install_self_signed(&self, file: &Path, names: Vec<String>) -> anyhow::Result<()> {
         let saved = std::fs::read_to_string(file).unwrap_or_default();
         if Certificate::parse(&saved, &saved, CertificateSource::SelfSigned)
-            .is_ok_and(|loaded| loaded.renewal_time() > Timestamp::now())
+            .is_ok_and(|loaded| loaded.renewal_time(None) > Timestamp::now())
         {
             return self.install(&saved, &saved, CertificateSource::SelfSigned);
         }
@@ -151,5 +166,22 @@ impl ResolvesServerCert for Certificates {
             return read_lock(&self.challenge).clone();
         }
         read_lock(&self.current).as_ref().map(|loaded| loaded.pair.clone())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn renewal_follows_the_lifetime_and_the_authority() {
+        let day = |number: i64| Timestamp::from_second(number * 86_400).unwrap();
+        let key = rcgen::KeyPair::generate().unwrap();
+        let chain = rcgen::CertificateParams::default().self_signed(&key).unwrap().pem();
+        let any = Certificate::parse(&chain, &key.serialize_pem(), CertificateSource::Acme).unwrap();
+        for (life, suggested, due) in [(90, None, 60), (6, None, 3), (90, Some(5), 5), (90, Some(200), 81)] {
+            let certificate = Certificate { not_before: day(0), not_after: day(life), ..any.clone() };
+            assert_eq!(certificate.renewal_time(suggested.map(day)), day(due));
+        }
     }
 }

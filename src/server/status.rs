@@ -102,11 +102,16 @@ impl App {
         if let Some(acme) = &self.daemon_state.acme {
             let domain = &self.config.tls.acme_domain;
             match acme.failure() {
-                Some(failure) => notices.push(Notice::new(
+                Some((failure, next)) => notices.push(Notice::new(
                     format!("No new certificate for {domain}: {failure}"),
-                    "Make sure that the name leads to this host on port 443 or 80, then run `systemctl restart speedd`.",
+                    format!(
+                        "Make sure that the name leads to this host on port 443 or 80. The next attempt is at {} UTC, \
+                         or after `systemctl restart speedd`.",
+                        next.strftime("%F %R")
+                    ),
                 )),
-                None if !is_valid => notes.push(Notice::new(format!("A certificate for {domain} is on order."), "Look again in a minute.")),
+                None if !is_valid => notes
+                    .push(Notice::new(format!("A certificate for {domain} is on order."), "Look again in a minute.")),
                 None => {}
             }
         } else if let Some(loaded) = current.filter(|_| left.is_some_and(|left| left < WARNING_TIME)) {

@@ -1,6 +1,7 @@
 //! HTTPS, its certificates, and the listeners for other protocols.
 
 mod acme;
+mod acme_schedule;
 mod certificates;
 mod variants;
 

@@ -1,30 +1,36 @@
 //! Gets a certificate for one domain from an ACME authority, and renews it.
 
+mod authority;
+mod backoff;
+
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, anyhow, bail};
 use instant_acme::{
-    Account, AccountBuilder, AccountCredentials, AuthorizationStatus, ChallengeType, Identifier, KeyAuthorization,
-    NewAccount, NewOrder, OrderStatus, RetryPolicy,
+    Account, AccountCredentials, AuthorizationStatus, CertificateIdentifier, ChallengeType, Identifier,
+    KeyAuthorization, NewAccount, NewOrder, Order, OrderStatus, RetryPolicy,
 };
 use jiff::Timestamp;
 use rustls::sign::CertifiedKey;
 use rustls_pki_types::PrivateKeyDer;
 use serde::{Deserialize, Serialize};
+use tokio::time::{Instant, sleep, timeout};
 
-use super::certificates::{CertificateSource, Certificates};
+use self::authority::{Authority, Window};
+use self::backoff::Backoff;
+use super::certificates::{Certificate, CertificateSource, Certificates};
 use super::crypto;
 use crate::config::tls::Tls;
 use crate::files::replace_private;
 use crate::sync::lock;
 
-/// Doubling from the first, this stays within Let's Encrypt's limits on failed checks.
-const FIRST_RETRY: Duration = Duration::from_secs(10 * 60);
-const LONGEST_RETRY: Duration = Duration::from_secs(6 * 3600);
-/// The authority was not reached, which costs nothing: at boot the network may not be up yet.
-const UNREACHED_RETRY: Duration = Duration::from_secs(30);
+/// If a new certificate is due at once, the clock is far ahead, and more orders would not help.
+const PAUSE_IF_STILL_DUE: Duration = Duration::from_hours(48);
+/// How often ARI is asked: the default and the bounds that RFC 9773 suggests.
+const ARI_INTERVAL: Duration = Duration::from_hours(6);
+const ARI_INTERVAL_BOUNDS: (Duration, Duration) = (Duration::from_mins(1), Duration::from_hours(24));
 const LONGEST_ATTEMPT: Duration = Duration::from_secs(180);
 /// Sleep is in steps, so that a change of the clock is noticed.
 const LONGEST_SLEEP: Duration = Duration::from_secs(3600);
@@ -35,7 +41,7 @@ pub struct Acme {
     certificates: Arc<Certificates>,
     /// The token and the answer of an open http-01 challenge.
     challenge: Mutex<Option<(String, String)>>,
-    failure: Mutex<Option<String>>,
+    failure: Mutex<Option<(String, Timestamp)>>,
 }
 
 /// What is kept in the state directory. It is of use only with the same directory.
@@ -50,8 +56,6 @@ struct SavedState {
 impl Acme {
     /// Installs the saved certificate, if there is one.
     pub fn new(config: &Tls, state_dir: &Path, certificates: Arc<Certificates>) -> Arc<Self> {
-        // The ACME client takes the process's default. This fails only if there is one already.
-        let _ = Arc::unwrap_or_clone(crypto::provider()).install_default();
         let file = state_dir.join("acme.json");
         let acme =
             Self { config: config.clone(), file, certificates, challenge: Mutex::default(), failure: Mutex::default() };
@@ -69,69 +73,95 @@ impl Acme {
         lock(&self.challenge).clone().filter(|(open, _)| open == token).map(|(_, answer)| answer)
     }
 
-    /// Why the latest attempt failed.
-    pub fn failure(&self) -> Option<String> {
+    /// Why the latest attempt failed, and when the next one is.
+    pub fn failure(&self) -> Option<(String, Timestamp)> {
         lock(&self.failure).clone()
     }
 
     pub async fn keep_renewed(self: Arc<Self>) {
-        let mut saved = self.load();
-        let mut retry = FIRST_RETRY;
+        let (domain, mut saved) = (&self.config.acme_domain, self.load());
+        let mut backoff = Backoff::default();
+        let (mut replaces, _) = self.wait_until_due().await;
         loop {
-            if let Some(left) = self.time_until_due() {
-                tokio::time::sleep(left.min(LONGEST_SLEEP)).await;
+            let authority = Authority::new(self.config.acme_ca.as_deref());
+            let attempt = async {
+                let authority = authority.as_ref().map_err(|error| anyhow!("{error:#}"))?;
+                self.renew(authority, &mut saved, replaces.as_ref()).await
+            };
+            let outcome = timeout(LONGEST_ATTEMPT, attempt).await.context("the authority did not answer in time");
+            if let Err(error) = outcome.flatten() {
+                let pause = backoff.pause_after(authority.map(|authority| authority.replies()).unwrap_or_default());
+                let error = format!("{error:#}");
+                tracing::warn!(domain, error = crate::text::printable(&error), ?pause, "cannot get a certificate");
+                *lock(&self.failure) = Some((error, Timestamp::now() + pause));
+                sleep(pause).await;
                 continue;
             }
-            let mut reached = false;
-            let attempt = tokio::time::timeout(LONGEST_ATTEMPT, self.renew(&mut saved, &mut reached)).await;
-            let failure = attempt
-                .context("the authority did not answer in time")
-                .flatten()
-                .err()
-                .map(|error| format!("{error:#}"));
-            lock(&self.failure).clone_from(&failure);
-            let domain = &self.config.acme_domain;
-            let pause = match &failure {
-                None => {
-                    tracing::info!(domain, "got a new certificate");
-                    // A clock far ahead makes even a new certificate look due.
-                    if self.time_until_due().is_some() {
-                        retry = FIRST_RETRY;
-                        continue;
-                    }
-                    LONGEST_RETRY * 8
-                }
-                Some(_) if !reached => UNREACHED_RETRY,
-                Some(_) => {
-                    retry = (retry * 2).min(LONGEST_RETRY * 2);
-                    retry / 2
-                }
-            };
-            if let Some(error) = failure {
-                tracing::warn!(
-                    domain,
-                    error = crate::text::printable(&error),
-                    "cannot get a certificate; trying again later"
-                );
+            tracing::info!(domain, "got a new certificate");
+            *lock(&self.failure) = None;
+            backoff = Backoff::default();
+            let has_waited;
+            (replaces, has_waited) = self.wait_until_due().await;
+            if !has_waited {
+                sleep(PAUSE_IF_STILL_DUE).await;
             }
-            tokio::time::sleep(pause).await;
         }
     }
 
-    fn time_until_due(&self) -> Option<Duration> {
-        let current = self.certificates.current()?;
-        let is_ours = current.names.contains(&self.config.acme_domain.to_ascii_lowercase());
-        Duration::try_from(current.renewal_time().duration_since(Timestamp::now())).ok().filter(|_| is_ours)
+    /// Returns the certificate's identifier if the authority has ARI, and whether there was a wait.
+    async fn wait_until_due(&self) -> (Option<CertificateIdentifier<'static>>, bool) {
+        let domain = self.config.acme_domain.to_ascii_lowercase();
+        let Some(current) = self.certificates.current().filter(|current| current.names.contains(&domain)) else {
+            return (None, false);
+        };
+        // Chosen once, so that asking again does not favour the start of the window.
+        let share_of_window = rand::random::<f64>();
+        let (mut suggested, mut ask_at, mut has_waited) = (None, Instant::now(), false);
+        loop {
+            if Instant::now() >= ask_at && current.not_after > Timestamp::now() {
+                let (window, holds_for) = self.ask_ari(&current).await;
+                let time_in = |Window { start, end }| start + end.duration_since(start).mul_f64(share_of_window);
+                suggested = window.map(time_in).or(suggested);
+                ask_at = Instant::now() + holds_for.clamp(ARI_INTERVAL_BOUNDS.0, ARI_INTERVAL_BOUNDS.1);
+            }
+            let due = current.renewal_time(suggested);
+            let Ok(left) = Duration::try_from(due.duration_since(Timestamp::now())) else {
+                return (suggested.and(current.ari_id), has_waited);
+            };
+            sleep(left.min(LONGEST_SLEEP).min(ask_at.saturating_duration_since(Instant::now()))).await;
+            has_waited = true;
+        }
     }
 
-    async fn renew(&self, saved: &mut SavedState, reached: &mut bool) -> anyhow::Result<()> {
-        let account =
-            self.account(saved).await.with_context(|| format!("no account at {}", self.config.acme_directory))?;
-        *reached = true;
+    /// The suggested window, if there is one, and the time until it is asked for again.
+    async fn ask_ari(&self, certificate: &Certificate) -> (Option<Window>, Duration) {
+        let asking = async {
+            let id = certificate.ari_id.as_ref().context("the certificate has no authority key identifier")?;
+            Authority::new(self.config.acme_ca.as_deref())?.renewal_window(&self.config.acme_directory, id).await
+        };
+        match timeout(LONGEST_ATTEMPT / 6, asking).await.context("no answer").flatten() {
+            Ok(Some((window, holds_for))) => (Some(window), holds_for.unwrap_or(ARI_INTERVAL)),
+            Ok(None) => (None, ARI_INTERVAL),
+            Err(error) => {
+                tracing::debug!(error = crate::text::printable(&format!("{error:#}")), "no renewal information");
+                (None, ARI_INTERVAL)
+            }
+        }
+    }
+
+    async fn renew(
+        &self,
+        authority: &Authority,
+        saved: &mut SavedState,
+        replaces: Option<&CertificateIdentifier<'static>>,
+    ) -> anyhow::Result<()> {
+        let account = self.account(authority, saved).await;
+        let account = account.with_context(|| format!("no account at {}", self.config.acme_directory))?;
         // Only one of ports 443 and 80 needs to reach us, and a router may forward either.
         let mut failures = Vec::new();
         for (kind, port) in [(ChallengeType::TlsAlpn01, 443), (ChallengeType::Http01, 80)] {
-            let outcome = self.order(&account, kind).await;
+            let order = self.new_order(&account, authority, replaces).await;
+            let outcome = async { self.complete(order?, kind).await }.await;
             self.certificates.set_challenge(None);
             *lock(&self.challenge) = None;
             match outcome {
@@ -142,6 +172,9 @@ impl Acme {
                 }
                 Err(error) => failures.push(format!("on port {port}: {error:#}")),
             }
+            if authority.replies().retry_after.is_some() {
+                break;
+            }
         }
         let failures = failures.join("; ");
         if failures.contains("accountDoesNotExist") {
@@ -150,11 +183,8 @@ impl Acme {
         bail!(failures)
     }
 
-    async fn account(&self, saved: &mut SavedState) -> anyhow::Result<Account> {
-        let builder: AccountBuilder = match &self.config.acme_ca {
-            Some(root) => Account::builder_with_root(root)?,
-            None => Account::builder()?,
-        };
+    async fn account(&self, authority: &Authority, saved: &mut SavedState) -> anyhow::Result<Account> {
+        let builder = Account::builder_with_http(Box::new(authority.clone()));
         if let Some(Ok(credentials)) = saved.account.clone().map(serde_json::from_value::<AccountCredentials>) {
             return Ok(builder.from_credentials(credentials).await?);
         }
@@ -167,10 +197,25 @@ impl Acme {
         Ok(account)
     }
 
-    /// Returns the chain and its key.
-    async fn order(&self, account: &Account, kind: ChallengeType) -> anyhow::Result<String> {
+    async fn new_order(
+        &self,
+        account: &Account,
+        authority: &Authority,
+        replaces: Option<&CertificateIdentifier<'static>>,
+    ) -> Result<Order, instant_acme::Error> {
         let domain = [Identifier::Dns(self.config.acme_domain.to_ascii_lowercase())];
-        let mut order = account.new_order(&NewOrder::new(&domain)).await?;
+        if let Some(replaced) = replaces {
+            // It is refused if the certificate was another account's, or is replaced already.
+            let order = account.new_order(&NewOrder::new(&domain).replaces(replaced.clone())).await;
+            if order.is_ok() || authority.replies().retry_after.is_some() {
+                return order;
+            }
+        }
+        account.new_order(&NewOrder::new(&domain)).await
+    }
+
+    /// Returns the chain and its key.
+    async fn complete(&self, mut order: Order, kind: ChallengeType) -> anyhow::Result<String> {
         let mut authorizations = order.authorizations();
         while let Some(mut authorization) = authorizations.next().await.transpose()? {
             if authorization.status == AuthorizationStatus::Valid {
