@@ -38,6 +38,8 @@ pub struct AdmittedTest {
     /// `None` for an exempt client.
     pub account: Option<Arc<ClientUsage>>,
     pub traffic: Arc<Traffic>,
+    /// The shortest round trip that was timed end to end, in microseconds.
+    pub min_rtt: Arc<AtomicU64>,
     began: Instant,
     /// What the whole server had moved when this test began.
     moved_before: [u64; 2],
@@ -64,6 +66,7 @@ impl AdmittedTest {
             who,
             account,
             traffic,
+            min_rtt: Arc::new(u64::MAX.into()),
             began,
             moved_before,
             moved: Moved::default(),

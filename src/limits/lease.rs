@@ -1,6 +1,7 @@
 //! Admission, and what callers then hold: a place in the queue, a place to test, and the meter of one transfer.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use tokio::time::Instant;
 
@@ -146,6 +147,11 @@ impl Lease {
 
     pub fn meter(&self, direction: Direction) -> TransferMeter {
         TransferMeter::new(self.limits.clone(), self.test.clone(), direction)
+    }
+
+    /// Shared by the test's requests: the shortest round trip in microseconds, or `u64::MAX`.
+    pub fn min_rtt(&self) -> Arc<AtomicU64> {
+        self.test.min_rtt.clone()
     }
 
     /// Keeps the place through a phase that moves no bytes.

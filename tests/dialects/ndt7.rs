@@ -85,6 +85,38 @@ fn an_upload_takes_the_largest_message_and_lasts_ten_seconds() {
 }
 
 #[test]
+fn behind_a_proxy_the_latency_is_that_of_the_whole_path() {
+    const PATH: Duration = Duration::from_millis(60);
+    let daemon = Daemon::start("server.trusted_proxies = ['127.0.0.1']");
+    // The pong is as late as that of a client beyond the proxy, and in the upload it is later still.
+    let min_rtt = |direction, delay| {
+        let url = format!("ws://{}/ndt/v7/{direction}", daemon.addr());
+        let request = ClientRequestBuilder::new(url.parse().unwrap()).with_sub_protocol(SUBPROTOCOL);
+        let socket = speedd_lab::http::connect(daemon.addr()).unwrap();
+        let mut socket = tungstenite::client(request.with_header("X-Forwarded-For", "192.0.2.7"), socket).unwrap().0;
+        let began = Instant::now();
+        assert!(socket.read().unwrap().is_ping());
+        std::thread::sleep(delay);
+        socket.flush().unwrap();
+        loop {
+            let message = socket.read().unwrap();
+            if message.is_ping() {
+                std::thread::sleep(delay);
+            }
+            let Message::Text(text) = message else { continue };
+            let tcp = serde_json::from_str::<Value>(&text).unwrap()["TCPInfo"].take();
+            assert!(tcp["RTT"].is_null(), "{tcp}");
+            if let Some(micros) = tcp["MinRTT"].as_u64() {
+                return (Duration::from_micros(micros), began.elapsed());
+            }
+        }
+    };
+    let (download, waited) = min_rtt("download", PATH);
+    assert!(download >= PATH && download < waited + Duration::from_secs(1), "{download:?}");
+    assert!((PATH..=download).contains(&min_rtt("upload", 5 * PATH).0));
+}
+
+#[test]
 fn load_from_the_wrong_side_ends_the_test() {
     let daemon = Daemon::start("");
     let mut socket = connect(&daemon, "download");

@@ -35,6 +35,11 @@ fn a_test_that_would_be_refused_finds_the_server_down() {
     // A page with a list of servers looks only at the body, and the other clients at the status.
     let up = get(&daemon, "/backend/empty.php?cors=true");
     assert!(up.status == 429 && !up.body.is_empty());
+    // The stability page moves no payload, and goes on.
+    for ping in ["/backend/empty.php?r=0.5", "/backend/empty.php?cors=true&r=0.5"] {
+        let reply = get(&daemon, ping);
+        assert_eq!((reply.status, reply.text()), (200, ""));
+    }
     assert_eq!(get(&daemon, "/upload").status, 429);
     let shown = &get(&daemon, "/backend/getIP.php").json()["processedString"];
     assert!(shown.as_str().unwrap().contains("budget"), "{shown}");

@@ -83,9 +83,11 @@ fn mebibytes(ck_size: Option<&str>) -> u64 {
 
 /// Ping, upload, and the check of whether a server is up.
 async fn empty(visitor: Visitor, request: Request) -> Result<impl IntoResponse, ApiError> {
-    // For a test that would be refused, the server is down: the command-line clients then stop
-    // without a figure, and a page with a list picks another server. No ping is ever delayed.
-    if matches!(*request.method(), Method::GET | Method::HEAD) {
+    // A page takes any reply to a timed ping for a good one, so those are never refused.
+    let is_timed = parameter(request.uri().query(), "r").is_some();
+    if matches!(*request.method(), Method::GET | Method::HEAD) && !is_timed {
+        // For a test that would be refused, the server is down: the command-line clients then
+        // stop without a figure, and a page with a list picks another server.
         visitor.may_test(LIBRESPEED)?;
     }
     Ok((NO_CACHE, visitor.upload(LIBRESPEED, request).await))

@@ -16,6 +16,7 @@ pub enum Frame {
     /// The start of a binary message, which is load.
     Binary,
     Ping(Bytes),
+    Pong(Bytes),
     Close,
     Other,
 }
@@ -35,12 +36,13 @@ pub async fn read(
         return Err(ErrorKind::InvalidData.into());
     };
 
-    if header.opcode == OpCode::Control(Control::Ping) {
+    if let OpCode::Control(kind @ (Control::Ping | Control::Pong)) = header.opcode {
         let mut masked = vec![0; length as usize];
         input.read_exact(&mut masked).await?;
         count(length)?;
         let pairs = masked.iter().zip(mask.iter().cycle());
-        return Ok(Frame::Ping(pairs.map(|(byte, mask)| byte ^ mask).collect()));
+        let payload = pairs.map(|(byte, mask)| byte ^ mask).collect();
+        return Ok(if kind == Control::Ping { Frame::Ping(payload) } else { Frame::Pong(payload) });
     }
     let mut left = length as usize;
     while left > 0 {

@@ -62,7 +62,7 @@ async fn handshake(
     let subtest = Subtest {
         direction,
         most_bytes,
-        measurer: Measurer::new(connection, &visitor.client, direction),
+        measurer: Measurer::new(connection, &visitor.client, direction, lease.min_rtt()),
         sent: lease.meter(Direction::Download),
         received: lease.meter(Direction::Upload),
     };

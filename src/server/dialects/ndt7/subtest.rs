@@ -52,7 +52,7 @@ impl Subtest {
         };
         let both = async {
             tokio::try_join!(
-                receive(input, self.direction, self.received, &uploaded, replies),
+                receive(input, self.direction, self.received, &self.measurer, &uploaded, replies),
                 sender.run(wanted_replies, self.most_bytes),
             )
         };
@@ -70,6 +70,7 @@ async fn receive(
     input: impl AsyncRead + Unpin,
     direction: Direction,
     mut meter: TransferMeter,
+    measurer: &Measurer,
     uploaded: &AtomicU64,
     replies: mpsc::Sender<Reply>,
 ) -> io::Result<()> {
@@ -88,6 +89,7 @@ async fn receive(
             Ok(Frame::Binary) if direction == Direction::Download => break CloseCode::Policy,
             // Of pings that come faster than they can be answered, some go unanswered.
             Ok(Frame::Ping(payload)) => drop(replies.try_send(Reply::Pong(payload))),
+            Ok(Frame::Pong(payload)) => measurer.pong(&payload),
             Ok(Frame::Binary | Frame::Other) => {}
             Err(error) if error.kind() == ErrorKind::InvalidData => break CloseCode::Protocol,
             Err(error) => return Err(error),
@@ -115,6 +117,8 @@ impl<W: AsyncWrite + Unpin> Sender<'_, W> {
         let end = Instant::now() + DURATION;
         let mut next_measurement = Instant::now() + measurement_interval();
         let mut size = FIRST_MESSAGE;
+        // The first ping goes ahead of the load, and so meets no queue.
+        self.ping().await?;
         let code = loop {
             let reply = match self.direction {
                 Direction::Download => replies.try_recv().ok(),
@@ -136,6 +140,7 @@ impl<W: AsyncWrite + Unpin> Sender<'_, W> {
             }
             if now >= next_measurement {
                 self.measure().await?;
+                self.ping().await?;
                 next_measurement = now + measurement_interval();
             }
             if self.direction == Direction::Download {
@@ -150,6 +155,11 @@ impl<W: AsyncWrite + Unpin> Sender<'_, W> {
         self.measure().await?;
         let code = u16::from(code).to_be_bytes().to_vec();
         self.write(OpCode::Control(Control::Close), code.into()).await
+    }
+
+    async fn ping(&mut self) -> io::Result<()> {
+        let Some(payload) = self.measurer.ping() else { return Ok(()) };
+        self.write(OpCode::Control(Control::Ping), payload).await
     }
 
     async fn measure(&mut self) -> io::Result<()> {
