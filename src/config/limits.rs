@@ -19,6 +19,8 @@ const LOCAL_RANGES: [&str; 8] = [
     "fe80::/10",
 ];
 
+/// The largest buffered body must fit in its share.
+const LEAST_BUFFER_MEMORY: u64 = 4 << 20;
 /// A test opens seven connections, and a browser a few more for the page.
 const CONNECTIONS_OF_A_TEST: usize = 8;
 
@@ -43,6 +45,8 @@ pub struct Limits {
     pub client_connections: usize,
     /// Results that one client may store per UTC day.
     pub client_daily_results: u32,
+    /// Memory for buffered bodies, large socket buffers and QUIC windows, of all clients together.
+    pub buffer_memory: ByteSize,
     /// Ranges that skip the budgets and the per-client caps, but not the queue.
     pub exempt: Networks,
 }
@@ -60,6 +64,7 @@ impl Default for Limits {
             connections: 16_384,
             client_connections: 128,
             client_daily_results: 200,
+            buffer_memory: ByteSize(64 << 20),
             exempt: Networks(local.into()),
         }
     }
@@ -79,6 +84,9 @@ impl Limits {
                 let problem = format!("{value} is out of range; choose from {least} to {most}");
                 return Err(Invalid::new(key, problem));
             }
+        }
+        if self.buffer_memory.0 < LEAST_BUFFER_MEMORY {
+            return Err(Invalid::new("limits.buffer_memory", "write at least \"4 MiB\""));
         }
         Ok(())
     }

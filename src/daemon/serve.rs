@@ -24,6 +24,7 @@ pub fn until_stopped(
     daemon_state: DaemonState,
     threads: usize,
 ) -> anyhow::Result<()> {
+    net::set_memory_budget(config.limits.buffer_memory.0);
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()?;
     let app = runtime.block_on(async { App::open(config, listeners.describe(), daemon_state) });
     let outcome = runtime.block_on(run(&app, listeners, control));
@@ -67,6 +68,7 @@ async fn run(app: &Arc<App>, listeners: Listeners, control: UnixListener) -> any
             _ = hangup.recv() => tracing::info!("SIGHUP does nothing: `speedctl reload` renews the certificate, and other changes need a restart"),
             _ = look_at_pool.tick() => net::release_idle_pool(),
             _ = look_at_host.tick() => {
+                crate::sys::release_free_heap();
                 app.refresh_tuning();
                 let before = std::mem::replace(&mut status, app.status());
                 if status.state != before.state {

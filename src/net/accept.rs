@@ -86,7 +86,7 @@ impl Port {
         if let Some(found) = tcp_info::congestion_control(&socket).filter(|found| *found != self.congestion_control) {
             acceptor.faults.other_algorithm.set(found);
         }
-        let stream = Stream::new(socket, permit);
+        let stream = Stream::accepted(socket, permit);
         let transport = Transport::Tcp(Arc::downgrade(&stream.socket));
         let connection = |http| Connection::new(transport, ends, http, self.tls.is_some());
         // An HTTP/2 listener also answers HTTP/1.1. The rest is boxed, so that a plain connection

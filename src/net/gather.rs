@@ -121,7 +121,8 @@ impl<C: Carrier> Queue<C> {
         }
         self.rate_read = Instant::now();
         let Ok(info) = tcp_info(&self.carrier.stream().socket) else { return };
-        let in_half_a_millisecond = (info.delivery_rate.min(info.pacing_rate) / 2000).min(TURN_BYTES as u64) as usize;
+        let most = if self.carrier.stream().has_large_buffers() { TURN_BYTES } else { SLOW_FRAME_BYTES };
+        let in_half_a_millisecond = (info.delivery_rate.min(info.pacing_rate) / 2000).min(most as u64) as usize;
         // Each write ends a packet, so a frame fills whole ones.
         let segment = (info.snd_mss as usize).max(2 * FRAME_OVERHEAD);
         let frame_bytes = (in_half_a_millisecond / segment).max(1) * segment - FRAME_OVERHEAD;

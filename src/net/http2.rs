@@ -11,24 +11,28 @@ use hyper::service::service_fn;
 use hyper_util::rt::{TokioExecutor, TokioIo};
 
 use super::gather::{Carrier, Gather};
-use super::{Acceptor, Connection, MOST_HEAD_BYTES, MOST_STREAMS, Sliced, UPLOAD_WINDOW, dispatch};
+use super::{Acceptor, Connection, MOST_HEAD_BYTES, MOST_STREAMS, Sliced, UPLOAD_WINDOW, multiplexed};
 
-/// The largest frame that we accept, and how far a reply may run ahead of the socket.
-const BUFFER_BYTES: u32 = 1 << 20;
+/// The largest frame that we accept, with large buffers and without. A frame is collected whole.
+const LARGE_FRAME_BYTES: u32 = 256 << 10;
+const SMALL_FRAME_BYTES: u32 = 16 << 10;
+/// How far a reply may run ahead of the socket.
+const SEND_AHEAD_BYTES: usize = 64 << 10;
 
-pub async fn serve(acceptor: &Acceptor, carrier: impl Carrier, connection: Arc<Connection>) -> io::Result<()> {
+pub async fn serve(acceptor: &Acceptor, mut carrier: impl Carrier, connection: Arc<Connection>) -> io::Result<()> {
+    let largest_frame = if carrier.stream().enlarge_buffers() { LARGE_FRAME_BYTES } else { SMALL_FRAME_BYTES };
     let gather = Gather::new(carrier);
     let service = service_fn(|request: http::Request<Incoming>| {
         let frame_bytes = gather.frame_bytes();
-        dispatch(&*acceptor.site, &connection, request.map(Body::new))
+        multiplexed::dispatch(&*acceptor.site, &connection, request.map(Body::new))
             .map_ok(|response| response.map(|body| Sliced::new(body, move || frame_bytes.get())))
     });
     let mut served = pin!(
         hyper::server::conn::http2::Builder::new(TokioExecutor::new())
             .initial_stream_window_size(UPLOAD_WINDOW)
             .initial_connection_window_size(UPLOAD_WINDOW)
-            .max_frame_size(BUFFER_BYTES)
-            .max_send_buf_size(BUFFER_BYTES as usize)
+            .max_frame_size(largest_frame)
+            .max_send_buf_size(SEND_AHEAD_BYTES)
             .max_concurrent_streams(MOST_STREAMS)
             .max_header_list_size(MOST_HEAD_BYTES as u32)
             .serve_connection(TokioIo::new(gather.clone()), service)

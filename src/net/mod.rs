@@ -12,11 +12,15 @@ mod http1;
 mod http2;
 mod http3;
 mod listener;
+mod memory;
 mod meter;
+mod multiplexed;
 mod payload;
 mod plain;
 mod pool;
 mod proxy_protocol;
+mod quic_intake;
+mod quic_windows;
 mod send_window;
 mod sendfile;
 mod sink;
@@ -33,6 +37,7 @@ pub use certificates::{CertificateSource, Certificates};
 pub use congestion::{is_bbr, leave_bbr};
 pub use connection::Connection;
 pub use listener::{Bound, Variant};
+pub use memory::{Charge, Evicted, set_memory_budget};
 pub use meter::{Cut, Meter};
 pub use payload::{Download, payload, prepare_payload};
 pub use pool::release_idle_pool;
@@ -51,7 +56,7 @@ pub use crate::config::HttpVersion;
 const MOST_HEAD_BYTES: usize = 32 << 10;
 /// Concurrent requests on one HTTP/2 or HTTP/3 connection.
 const MOST_STREAMS: u32 = 64;
-/// The flow-control window of uploads: 2.5 Gbit/s at 100 ms. Uploads are dropped as they come.
+/// The largest flow-control window of uploads: 2.5 Gbit/s at 100 ms.
 const UPLOAD_WINDOW: u32 = 32 << 20;
 /// The most that the kernel holds unsent for an HTTP/1.1 client that stalls. One that reads first gets more.
 const MOST_UNSENT_BYTES: u32 = 128 << 10;

@@ -22,10 +22,15 @@ impl SendWindow {
 
     /// A write that is not bulk goes ahead of all that is.
     pub async fn write<F: Future>(&self, is_bulk: bool, write: F) -> F::Output {
+        self.write_within(is_bulk, |wanted| wanted, write).await
+    }
+
+    /// `allow` says how much of the window that bulk data wants it may have.
+    pub async fn write_within<F: Future>(&self, is_bulk: bool, allow: impl Fn(u64) -> u64, write: F) -> F::Output {
         let mut write = pin!(write);
         poll_fn(|context| {
             let connection = lock(&self.connection);
-            connection.set_send_window(if is_bulk { self.bulk_bytes(&connection) } else { 2 * MOST_BULK_BYTES });
+            connection.set_send_window(if is_bulk { allow(self.bulk_bytes(&connection)) } else { 2 * MOST_BULK_BYTES });
             write.as_mut().poll(context)
         })
         .await

@@ -11,12 +11,25 @@ use socket2::SockRef;
 use tokio::io::{AsyncRead, AsyncWrite, Interest, ReadBuf};
 use tokio::net::TcpStream;
 
+use super::memory::Reservation;
 use super::turn::Turn;
 use super::{Permit, sendfile};
 use crate::sys;
 
 /// rustls alone would ask the kernel for 4 KiB at a time.
 const READ_AHEAD_BYTES: usize = 128 << 10;
+/// hyper doubles its buffer, up to 408 KiB and for good, whenever a read fills it. This never does.
+pub(super) const SMALL_READ_BYTES: usize = (8 << 10) - 1;
+/// A small read ends a turn this many times sooner, so that little piles up ahead of its handler.
+const SMALL_READ_COST: usize = 32;
+/// More than any buffered body, so only an upload earns large buffers by what it sends.
+const EARNS_LARGE_BUFFERS: usize = 1 << 20;
+
+/// The size of reads and writes, and so of the buffers that the layers above keep.
+enum Buffers {
+    Small { received: usize },
+    Large { _reservation: Reservation },
+}
 
 pub struct Stream {
     pub socket: Arc<TcpStream>,
@@ -24,6 +37,7 @@ pub struct Stream {
     pub ends_buffers: bool,
     /// What was read and not yet asked for, if the stream reads ahead.
     ahead: Option<BytesMut>,
+    buffers: Buffers,
     reading: Turn,
     writing: Turn,
     /// Held here, since a WebSocket outlives the task that accepted it.
@@ -36,10 +50,30 @@ impl Stream {
             socket: Arc::new(socket),
             ends_buffers: false,
             ahead: None,
+            buffers: Buffers::Large { _reservation: Reservation::default() },
             reading: Turn::default(),
             writing: Turn::default(),
             _permit: permit,
         }
+    }
+
+    /// A client's connection to the daemon, whose buffers are under the memory budget.
+    pub fn accepted(socket: TcpStream, permit: Permit) -> Self {
+        Self { buffers: Buffers::Small { received: 0 }, ..Self::new(socket, permit) }
+    }
+
+    pub fn has_large_buffers(&self) -> bool {
+        matches!(self.buffers, Buffers::Large { .. })
+    }
+
+    /// Whether the buffers are large now, which they then stay.
+    pub fn enlarge_buffers(&mut self) -> bool {
+        if !self.has_large_buffers()
+            && let Some(_reservation) = Reservation::for_large_buffers()
+        {
+            self.buffers = Buffers::Large { _reservation };
+        }
+        self.has_large_buffers()
     }
 
     /// For a reader that asks for little at a time. While idle it holds no buffer.
@@ -66,6 +100,21 @@ impl Stream {
         let asked = buffer.chunk_mut().len();
         let count = ready!(self.poll_receive(context, asked, |socket| sys::receive(socket, buffer)))?;
         self.reading.spend(count);
+        Poll::Ready(Ok(()))
+    }
+
+    fn poll_fill_little(&mut self, context: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
+        let before = buffer.filled().len();
+        ready!(self.poll_fill(context, &mut (&mut *buffer).limit(SMALL_READ_BYTES)))?;
+        let count = buffer.filled().len() - before;
+        self.reading.spend(count * SMALL_READ_COST);
+        if let Buffers::Small { received } = &mut self.buffers {
+            *received += count;
+            if *received >= EARNS_LARGE_BUFFERS {
+                *received = 0;
+                self.enlarge_buffers();
+            }
+        }
         Poll::Ready(Ok(()))
     }
 
@@ -105,6 +154,9 @@ impl Stream {
 
 impl AsyncRead for Stream {
     fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
+        if !self.has_large_buffers() {
+            return self.poll_fill_little(context, buffer);
+        }
         let Some(ahead) = &mut self.ahead else { return self.poll_fill(context, buffer) };
         let mut ahead = std::mem::take(ahead);
         if ahead.is_empty() {

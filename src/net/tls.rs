@@ -4,13 +4,13 @@ use std::io::{self, IoSlice, Write};
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
-use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, ReadBuf};
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::server::TlsStream;
 
 use super::MOST_UNSENT_BYTES;
 use super::gather::Carrier;
-use super::stream::Stream;
+use super::stream::{SMALL_READ_BYTES, Stream};
 
 /// What rustls may hold begins at one record. Longer writes cost less, and a client earns them by
 /// reading, so one that stalls from the start pins little.
@@ -42,6 +42,9 @@ impl Tls {
         if self.write_bytes >= MOST_WRITE_BYTES || self.sent < 2 * self.write_bytes * SENT_FOR_A_WRITE {
             return;
         }
+        if !self.stream.get_mut().0.enlarge_buffers() {
+            return;
+        }
         self.write_bytes *= 2;
         self.stream.get_mut().1.set_buffer_limit(Some(self.write_bytes));
         // HTTP/2 keeps its own queue short, as pings wait in it.
@@ -64,7 +67,8 @@ impl Carrier for Tls {
 
 impl AsyncRead for Tls {
     fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.stream).poll_read(context, buffer)
+        let most = if self.stream.get_ref().0.has_large_buffers() { u64::MAX } else { SMALL_READ_BYTES as u64 };
+        Pin::new(&mut (&mut self.stream).take(most)).poll_read(context, buffer)
     }
 }
 

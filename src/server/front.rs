@@ -4,9 +4,10 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::Request;
+use axum::extract::{DefaultBodyLimit, Request};
 use axum::response::{IntoResponse, Response};
 use http::{HeaderValue, Method, StatusCode, Uri, header};
+use http_body::Body as _;
 use tower_service::Service;
 
 use super::{App, basics, metrics, public_router, replies};
@@ -133,6 +134,10 @@ impl Site for PublicSite {
             Some(response) => Box::pin(std::future::ready(Ok(response))),
             None => {
                 request.extensions_mut().insert(connection.clone());
+                if !request.body().is_end_stream() {
+                    // Routes use `body::read`.
+                    DefaultBodyLimit::max(0).apply(&mut request);
+                }
                 Box::pin(self.router.clone().call(request))
             }
         }

@@ -2,6 +2,7 @@
 
 mod admin;
 mod basics;
+mod body;
 mod card;
 pub mod client;
 pub mod control;

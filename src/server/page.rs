@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use axum::extract::{DefaultBodyLimit, State};
+use axum::body::Body;
+use axum::extract::State;
 use axum::http::{HeaderMap, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Router};
-use bytes::Bytes;
 
 use super::{ApiError, App, card, public_base, results};
 use crate::api::TestResult;
@@ -37,7 +37,7 @@ pub fn routes(app: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
         .route("/r/{id}", get(shared))
         .route("/r/{id}/", get(without_last_slash))
         .route("/r/{id}/card.png", get(stored_card))
-        .route("/card.png", post(posted_card).layer(DefaultBodyLimit::max(LARGEST_RESULT)))
+        .route("/card.png", post(posted_card))
         .with_state(Arc::new(site)))
 }
 
@@ -87,7 +87,12 @@ async fn stored_card(State(site): State<Arc<PageState>>, uri: Uri) -> Result<Res
 }
 
 /// Draws a result that the page holds, so that saving an image needs nothing stored.
-async fn posted_card(State(site): State<Arc<PageState>>, body: Bytes) -> Result<Response, ApiError> {
+async fn posted_card(
+    State(site): State<Arc<PageState>>,
+    Extension(connection): Extension<Arc<Connection>>,
+    body: Body,
+) -> Result<Response, ApiError> {
+    let body = super::body::read(body, &connection, LARGEST_RESULT).await?;
     let result: TestResult = serde_json::from_slice(&body)
         .map_err(|error| ApiError::bad_request(format!("The body is not a result: {error}.")))?;
     card::respond(result, &site.app.config.page, WIDTH, HEIGHT).await

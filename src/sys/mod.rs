@@ -18,3 +18,12 @@ pub fn clear_capabilities() -> io::Result<()> {
     let status = unsafe { libc::syscall(libc::SYS_capset, header.as_mut_ptr(), empty_sets.as_ptr()) };
     if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
 }
+
+/// Gives free pages back to the kernel. By itself glibc returns only those at the end of a heap.
+pub fn release_free_heap() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it takes the allocator's own locks, and touches no memory that is in use.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}

@@ -4,11 +4,11 @@ mod access;
 
 use std::sync::Arc;
 
-use axum::extract::{DefaultBodyLimit, RawQuery, State};
+use axum::body::Body;
+use axum::extract::{RawQuery, State};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{any, get};
 use axum::{Extension, Router};
-use bytes::Bytes;
 use http::{HeaderMap, StatusCode, header};
 
 use super::client::Client;
@@ -27,7 +27,7 @@ pub fn routes(app: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
         return Ok(Router::new().route("/admin", any(off)).route("/admin/", any(off)));
     };
     Ok(Router::new()
-        .route("/admin", get(show).post(submit).layer(DefaultBodyLimit::max(LARGEST_FORM)))
+        .route("/admin", get(show).post(submit))
         .route("/admin/", get(|RawQuery(query)| async move { back_to("../admin", query) }))
         .layer(Extension(Arc::new(Access::new(hash)))))
 }
@@ -62,8 +62,12 @@ async fn submit(
     client: Client,
     RawQuery(query): RawQuery,
     headers: HeaderMap,
-    form: Bytes,
+    body: Body,
 ) -> Response {
+    let form = match super::body::read(body, &connection, LARGEST_FORM).await {
+        Ok(form) => form,
+        Err(error) => return error.into_response(),
+    };
     // Else any site could use up its visitors' attempts, or sign them out.
     if headers.get("sec-fetch-site").is_some_and(|site| site != "same-origin" && site != "none") {
         return ApiError::forbidden("Sign in on this server's own page.").into_response();

@@ -1,7 +1,6 @@
 //! The routes under `/api/v1/tests`.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::{Path, State};
@@ -18,7 +17,6 @@ use crate::server::client::Client;
 use crate::server::{ApiError, App};
 
 const LARGEST_BODY: usize = 32 << 10;
-const BODY_DEADLINE: Duration = Duration::from_secs(15);
 const LONGEST_REFERENCE: usize = 128;
 const LONGEST_TOOL: usize = 32;
 const LONGEST_USER_AGENT: usize = 512;
@@ -49,7 +47,7 @@ async fn start_test(
     headers: HeaderMap,
     body: Body,
 ) -> Result<Json<TestState>, ApiError> {
-    let request = checked(read(body).await?)?;
+    let request = checked(read(body, &connection).await?)?;
     let user_agent = headers.get(header::USER_AGENT);
     let user_agent =
         user_agent.map(|text| String::from_utf8_lossy(text.as_bytes()).chars().take(LONGEST_USER_AGENT).collect());
@@ -75,7 +73,7 @@ async fn report_progress(
     Path(id): Path<String>,
     body: Body,
 ) -> Result<Json<TestState>, ApiError> {
-    let report = read(body).await?;
+    let report = read(body, &connection).await?;
     Ok(Json(app.tests.find(&id)?.exchange(report, &connection).inspect_err(|_| app.tests.remove(&id))?))
 }
 
@@ -92,7 +90,7 @@ async fn finish_test(
     Path(id): Path<String>,
     body: Body,
 ) -> Result<Json<TestResult>, ApiError> {
-    let report = read(body).await?;
+    let report = read(body, &connection).await?;
     let test = app.tests.find(&id)?;
     test.exchange(report, &connection)?;
     Ok(Json(test.result(&app).await?))
@@ -108,13 +106,8 @@ async fn stop_test(State(app): State<Arc<App>>, Path(id): Path<String>) -> Statu
 }
 
 /// Takes any content type, so that a page on another origin needs no preflight. No body means `{}`.
-async fn read<T: DeserializeOwned + Default>(body: Body) -> Result<T, ApiError> {
-    let bytes = tokio::time::timeout(BODY_DEADLINE, axum::body::to_bytes(body, LARGEST_BODY))
-        .await
-        .map_err(|_| ApiError::new(StatusCode::REQUEST_TIMEOUT, "too_slow", "The body did not arrive within 15 s."))?
-        .map_err(|_| {
-            ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", "The body is cut off, or over 32 KiB.")
-        })?;
+async fn read<T: DeserializeOwned + Default>(body: Body, connection: &Arc<Connection>) -> Result<T, ApiError> {
+    let bytes = crate::server::body::read(body, connection, LARGEST_BODY).await?;
     if bytes.is_empty() {
         return Ok(T::default());
     }

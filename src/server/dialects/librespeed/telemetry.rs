@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 use std::convert::Infallible;
+use std::sync::Arc;
 
+use axum::Extension;
 use axum::extract::Request;
 use axum::response::IntoResponse;
 use bytes::Bytes;
@@ -11,8 +13,9 @@ use jiff::Timestamp;
 
 use super::{LIBRESPEED, NO_CACHE, report};
 use crate::api::{Details, LARGEST_FIGURE, ReportedFigures, Source};
-use crate::server::ApiError;
+use crate::net::Connection;
 use crate::server::dialects::admission::Visitor;
+use crate::server::{ApiError, body};
 
 /// Room for the log of a page at telemetry level "debug".
 const LARGEST_FORM: usize = 512 << 10;
@@ -23,7 +26,11 @@ const TEXTS: [&str; 3] = ["ispinfo", "extra", "log"];
 type Form = HashMap<&'static str, String>;
 
 /// Clients keep all that follows "id " as the id, so the reply has no line break.
-pub async fn store(visitor: Visitor, request: Request) -> Result<impl IntoResponse, ApiError> {
+pub async fn store(
+    visitor: Visitor,
+    Extension(connection): Extension<Arc<Connection>>,
+    request: Request,
+) -> Result<impl IntoResponse, ApiError> {
     let (app, who) = (&visitor.app, visitor.client.requester());
     if !app.store.enabled() {
         return Ok((NO_CACHE, "Telemetry is disabled".to_owned()));
@@ -32,21 +39,19 @@ pub async fn store(visitor: Visitor, request: Request) -> Result<impl IntoRespon
         let message = "The test was refused, so its figures say nothing of the line.";
         return Err(ApiError::new(StatusCode::CONFLICT, "test_refused", message));
     }
+
+    let (head, body) = request.into_parts();
+    let body = body::read(body, &connection, LARGEST_FORM).await?;
+    let mut form = read_form(&head.headers, body)
+        .await
+        .map_err(|error| ApiError::bad_request(format!("The form cannot be read: {error}.")))?;
+    let figures = figures(&form)?;
+    // Only a form that will be stored counts.
     if !app.limits.may_store(&who) {
         let message = "This address has stored its share of results for today.";
         let error = ApiError::new(StatusCode::TOO_MANY_REQUESTS, "client_results", message);
         return Err(error.retry_after(3600));
     }
-
-    let (head, body) = request.into_parts();
-    let body = axum::body::to_bytes(body, LARGEST_FORM).await.map_err(|_| {
-        let message = format!("The form was cut off, or is longer than {LARGEST_FORM} bytes.");
-        ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", message)
-    })?;
-    let mut form = read_form(&head.headers, body)
-        .await
-        .map_err(|error| ApiError::bad_request(format!("The form cannot be read: {error}.")))?;
-    let figures = figures(&form)?;
     let header = |name| Some(String::from_utf8_lossy(head.headers.get(name)?.as_bytes()).into_owned());
     let [isp_info, extra, log] = TEXTS.map(|name| form.remove(name).filter(|text| !text.is_empty()));
     let details = Details {
