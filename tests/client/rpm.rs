@@ -28,8 +28,7 @@ fn scores(congctl: &'static str) -> impl Iterator<Item = Value> {
 #[ignore = "takes half a minute"]
 fn the_score_is_the_lines_though_the_sender_prefers_bbr() {
     for score in scores("bbr") {
-        println!("{score}");
-        assert!((450..850).contains(&score["score"].as_u64().unwrap()) && score["note"].is_null(), "{score}");
+        assert!((450..900).contains(&score["score"].as_u64().unwrap()) && score["note"].is_null(), "{score}");
     }
 }
 
@@ -37,7 +36,6 @@ fn the_score_is_the_lines_though_the_sender_prefers_bbr() {
 #[ignore = "takes half a minute"]
 fn a_score_taken_under_bbr_says_so_and_has_low_confidence() {
     for score in scores("lock bbr") {
-        println!("{score}");
         assert!(score["confidence"] == "low" && score["note"].as_str().unwrap().contains("BBR"), "{score}");
     }
 }

@@ -13,7 +13,7 @@ use tokio::time::sleep_until;
 
 use super::engine::Progress;
 use super::http::Conn;
-use crate::api::Direction;
+use crate::api::{Direction, TestResult};
 use crate::net::{congestion_control, is_bbr, leave_bbr};
 pub use endpoints::Endpoints;
 use endpoints::Probe;
@@ -30,8 +30,6 @@ const PROBE_SHARE: f64 = 0.05;
 const MOST_PAIRS_PER_SECOND: f64 = 20.0;
 /// Keeps a bloated line from reaching the server's cap on connections.
 const MOST_OPEN_PROBES: usize = 32;
-const SENT_WITH_BBR: &str =
-    "the load was sent with BBR, which ignores packet loss, so the score may not describe the line";
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Responsiveness {
@@ -52,15 +50,16 @@ pub struct Score {
     pub note: Option<&'static str>,
 }
 
+/// Scores the directions that `test` has just measured.
 pub async fn run(
     endpoints: &Endpoints,
-    only: Option<Direction>,
+    test: &TestResult,
     mut progress: impl FnMut(Progress),
 ) -> Result<Responsiveness> {
     let mut scores = [None; 2];
     for (score, direction) in scores.iter_mut().zip([Direction::Download, Direction::Upload]) {
-        if only.is_none_or(|only| only == direction) {
-            *score = Some(measure(endpoints, direction, &mut progress).await?);
+        if let Some(line_mbps) = test.direction(direction).and_then(|figures| figures.mbps) {
+            *score = Some(measure(endpoints, direction, line_mbps, &mut progress).await?);
         }
     }
     let score = scores.iter().flatten().map(|score| score.score).min().context("no direction was tested")?;
@@ -68,7 +67,12 @@ pub async fn run(
     Ok(Responsiveness { score, download, upload })
 }
 
-async fn measure(endpoints: &Endpoints, direction: Direction, progress: &mut impl FnMut(Progress)) -> Result<Score> {
+async fn measure(
+    endpoints: &Endpoints,
+    direction: Direction,
+    line_mbps: f64,
+    progress: &mut impl FnMut(Progress),
+) -> Result<Score> {
     let mut load = Load::new(endpoints, direction);
     let (mut rates, mut goodputs) = (Vec::new(), Vec::new());
     let (mut intervals, mut scores) = (Vec::new(), Vec::new());
@@ -95,13 +99,13 @@ async fn measure(endpoints: &Endpoints, direction: Direction, progress: &mut imp
         let confidence = Confidence::of(&scores);
         if confidence == Confidence::High || rates.len() == count + MOST_INTERVALS {
             let score = scores.last().with_context(|| format!("no probe was answered within {WINDOW} s"))?;
-            let with_bbr = load.was_sent_with_bbr().await?;
+            let note = score::doubt(load.was_sent_with_bbr().await?, goodput * 8e-6, line_mbps);
             return Ok(Score {
                 score: score.round() as u32,
-                confidence: if with_bbr { Confidence::Low } else { confidence.min(fill_confidence) },
+                confidence: if note.is_some() { Confidence::Low } else { confidence.min(fill_confidence) },
                 load_mbps: goodput * 8e-6,
                 connections: load.conns.len(),
-                note: with_bbr.then_some(SENT_WITH_BBR),
+                note,
             });
         }
     }

@@ -8,6 +8,8 @@ pub const WINDOW: usize = 4;
 const KEPT: f64 = 0.95;
 /// Values are stable when they deviate by less than this share of the last (SDT).
 const TOLERANCE: f64 = 0.05;
+/// A load under this share of the line's rate leaves its queue empty for much of the time.
+const LEAST_LOAD: f64 = 0.75;
 
 /// The probes that ended in one interval, in milliseconds.
 #[derive(Debug, Clone, Default)]
@@ -35,6 +37,17 @@ impl Confidence {
         let average = mean(window);
         let deviation = mean(&window.map(|value| (value - average).powi(2))).sqrt();
         if deviation < TOLERANCE * window[WINDOW - 1] { Self::High } else { Self::Medium }
+    }
+}
+
+/// Why a score may not describe the line under working conditions, however steady it is.
+pub fn doubt(sent_with_bbr: bool, load_mbps: f64, line_mbps: f64) -> Option<&'static str> {
+    if sent_with_bbr {
+        Some("the load was sent with BBR, which ignores packet loss, so the score may not describe the line")
+    } else if load_mbps < LEAST_LOAD * line_mbps {
+        Some("the load did not fill the line, so the score may be too high")
+    } else {
+        None
     }
 }
 
@@ -78,6 +91,12 @@ mod tests {
         let mut loaded = vec![20.0; 19];
         loaded.insert(3, 5000.0);
         assert_eq!(rpm(&[Probes { tcp: vec![20.0], tls: vec![], foreign: vec![20.0], loaded }]), Some(3000.0));
+    }
+
+    #[test]
+    fn a_load_that_does_not_fill_the_line_is_doubted() {
+        assert_eq!(doubt(false, 91.0, 96.5), None);
+        assert!(doubt(false, 57.0, 96.5).unwrap().contains("did not fill"));
     }
 
     #[test]

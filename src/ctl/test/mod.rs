@@ -94,7 +94,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     let mut failure = None;
     if let Some(endpoints) = endpoints.filter(|_| outcome.is_usable()) {
         let mut live = Live::start("Responsiveness".to_owned());
-        match rpm::run(&endpoints, args.only, |progress| live.show(progress)).await {
+        match rpm::run(&endpoints, &outcome.result, |progress| live.show(progress)).await {
             Ok(score) => outcome.rpm = Some(score),
             Err(error) => failure = Some(error.context("cannot measure responsiveness")),
         }
