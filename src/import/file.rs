@@ -42,6 +42,7 @@ impl ImportFile {
         let head_text = text::decode(&head);
         ensure!(!head_text.trim().is_empty(), "it is empty");
         let named_toml = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+        let head_text = head_text.replace("\r\n", "\n").replace('\r', "\n");
         match head_text.parse::<toml::Table>() {
             Ok(old) => {
                 let path = std::path::absolute(path)?;

@@ -306,6 +306,13 @@ fn go_s_newer_keys_are_known() {
 }
 
 #[test]
+fn settings_are_read_with_any_line_ends() {
+    for end in ["\r\n", "\r"] {
+        assert_eq!(read(SETTINGS[0].replace('\n', end)).unwrap(), []);
+    }
+}
+
+#[test]
 fn rust_s_settings_carry_over() {
     let (text, config) = convert(SETTINGS[1]);
     assert_eq!(config.server.listen[0].0.to_string(), "0.0.0.0:8080");
