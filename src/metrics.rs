@@ -3,7 +3,8 @@
 //! The output is Prometheus's text format 0.0.4 and not OpenMetrics, whose counters `promtool check
 //! metrics` refuses.
 
-use prometheus_client::encoding::{EncodeMetric, MetricEncoder, text};
+use prometheus_client::collector::Collector;
+use prometheus_client::encoding::{DescriptorEncoder, text};
 use prometheus_client::metrics::MetricType;
 use prometheus_client::registry::Registry;
 
@@ -15,8 +16,8 @@ pub struct Scrape(pub Registry);
 impl Scrape {
     /// A name that ends in `_total` is a counter's, and any other a gauge's.
     pub fn family(&mut self, name: &str, help: &str, samples: impl IntoIterator<Item = (Labels, f64)>) {
-        let kind = if name.ends_with("_total") { MetricType::Counter } else { MetricType::Gauge };
-        self.0.register(name, help, Samples(kind, samples.into_iter().collect()));
+        let samples = samples.into_iter().collect();
+        self.0.register_collector(Box::new(Family { name: name.into(), help: format!("{help}."), samples }));
     }
 
     pub fn single(&mut self, name: &str, help: &str, value: f64) {
@@ -39,14 +40,17 @@ pub fn labels<const N: usize>(pairs: [(&'static str, &str); N]) -> Labels {
 }
 
 #[derive(Debug)]
-struct Samples(MetricType, Vec<(Labels, f64)>);
+struct Family {
+    name: String,
+    help: String,
+    samples: Vec<(Labels, f64)>,
+}
 
-impl EncodeMetric for Samples {
-    fn encode(&self, mut encoder: MetricEncoder) -> std::fmt::Result {
-        self.1.iter().try_for_each(|(labels, value)| encoder.encode_family(labels)?.encode_gauge(value))
-    }
-
-    fn metric_type(&self) -> MetricType {
-        self.0
+impl Collector for Family {
+    fn encode(&self, mut encoder: DescriptorEncoder) -> std::fmt::Result {
+        let kind = if self.name.ends_with("_total") { MetricType::Counter } else { MetricType::Gauge };
+        let mut encoder = encoder.encode_descriptor(&self.name, &self.help, None, kind)?;
+        // A gauge's sample is written under the family's own name, as this format wants of counters too.
+        self.samples.iter().try_for_each(|(labels, value)| encoder.encode_family(labels)?.encode_gauge(value))
     }
 }
