@@ -33,7 +33,7 @@ const NEW_PASSWORD: &str = "`speedctl hash-password` prints the line that turns 
 #[derive(Default)]
 pub struct Conversion {
     config: BTreeMap<&'static str, Table>,
-    /// What was not carried over. Neither list quotes a value, as some are secrets.
+    /// What was not carried over. Neither list quotes a value that may be a secret.
     dropped: Vec<String>,
     /// What was carried over on an assumption, or with another meaning.
     to_check: Vec<String>,
@@ -77,6 +77,12 @@ impl Conversion {
     fn set(&mut self, section: &'static str, key: &str, value: impl Into<Value>) {
         let section = self.config.entry(section).or_default();
         section.insert(key.to_owned(), value.into());
+    }
+
+    fn listen_on(&mut self, address: SocketAddr) {
+        if let Some(Value::Array(listen)) = self.config.get_mut("server").and_then(|server| server.get_mut("listen")) {
+            listen.push(address.to_string().into());
+        }
     }
 
     fn listeners(&mut self, old: &mut OldSettings) -> anyhow::Result<()> {
@@ -141,18 +147,22 @@ impl Conversion {
                     .to_owned(),
             );
         }
+        match old.port("proxyprotocol_port")? {
+            Some(port) if trusted.is_empty() => self.to_check.push(format!(
+                "proxyprotocol_port: add the proxy to server.trusted_proxies and port {port} to server.listen, and set \
+                 server.proxy_protocol = [{port}]"
+            )),
+            Some(port) => {
+                self.listen_on(SocketAddr::new(bound, port));
+                self.set("server", "proxy_protocol", vec![i64::from(port)]);
+            }
+            None => {}
+        }
         if !trusted.is_empty() {
             self.set("server", "trusted_proxies", trusted);
             self.to_check.push(
                 "trusted_proxies: speedd takes the client's address from X-Forwarded-For alone. If the proxy sends \
                  another header, such as X-Real-IP, name it in server.client_ip_header"
-                    .to_owned(),
-            );
-        }
-        if old.port("proxyprotocol_port")?.is_some() {
-            self.dropped.push(
-                "proxyprotocol_port: add the port to server.listen and the proxy to \
-                 server.trusted_proxies, and set server.proxy_protocol = true"
                     .to_owned(),
             );
         }

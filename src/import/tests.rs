@@ -288,6 +288,9 @@ fn go_s_listeners_keep_their_meaning() {
         assert!(trusts(&config, "10.1.1.1") && trusts(&config, "192.0.2.1") && !trusts(&config, "127.0.0.1"));
     }
 
+    let (text, config) = convert("bind_address = '127.0.0.1'\nproxyprotocol_port = 8990");
+    assert!(listens(&config) == ["127.0.0.1:8989", "127.0.0.1:8990"] && text.contains("proxy_protocol = [8990]"));
+
     let redirect = "listen_port = 443\nredirect_from = '80'\ntls_cert_file = 'c'\ntls_key_file = 'k'\n";
     let (_, config) = convert(&format!("{redirect}enable_tls = true"));
     assert!(config.tls.redirect_http && listens(&config) == ["[::]:80"]);
