@@ -74,8 +74,14 @@ pub fn full_disk(_: Scale) -> String {
     daemon.restart();
     let mut kept = probe::store_results(&daemon, 20);
     let filler = daemon.state_dir().join("filler");
-    fs::File::create(&filler).unwrap().write_all(&vec![1; 9 << 20]).expect_err("the disk fills up");
+    let fill = || {
+        let mut file = fs::File::options().create(true).append(true).open(&filler).unwrap();
+        file.write_all(&vec![1; 9 << 20]).expect_err("the disk fills up");
+    };
+    fill();
     kept.extend((0..2000).map_while(|_| probe::store_result(&daemon.url("/"))));
+    // The store has emptied its log, which frees some room.
+    fill();
 
     let result = RealTest::start(&daemon, &daemon.url("/")).finish();
     assert_eq!(result["stored"], false);
