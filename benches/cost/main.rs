@@ -45,7 +45,10 @@ const LOADS: [(&str, f64, Load); 4] = [
 
 fn main() -> anyhow::Result<ExitCode> {
     let args = Args::parse();
-    ensure!(speedd_lab::require(&["root", "ip", "ss", "taskset", "nginx", "iperf3", "h2load", "wrk"]), "cannot run");
+    ensure!(
+        speedd_lab::require(&["root", "ip", "ss", "tc", "taskset", "nginx", "iperf3", "h2load", "wrk"]),
+        "cannot run"
+    );
     unshare(CloneFlags::CLONE_NEWNET).context("cannot make a network namespace")?;
     process::run("ip", &["link", "set", "lo", "up"])?;
     let mut report = Report::new(args.rounds, args.only);
@@ -61,7 +64,11 @@ fn main() -> anyhow::Result<ExitCode> {
         };
         if algorithm == "bbr" {
             Cores::Separate.pin_client()?;
-            cost("Download at 2.5 Gbit/s, bbr, two cores".into(), Target::AtMost(0.7), bulk::download_at_line_rate)?;
+            // At the rate of a real line, wake-ups weigh far more than on bare loopback.
+            let tc = |words: &str| process::run("tc", &words.split(' ').collect::<Vec<_>>());
+            tc("qdisc add dev lo root tbf rate 2500mbit burst 256kb latency 20ms")?;
+            cost("Download at 2.5 Gbit/s, bbr, two cores".into(), Target::None, LOADS[0].2)?;
+            tc("qdisc del dev lo root")?;
         }
         for cores in [Cores::Same, Cores::Separate] {
             cores.pin_client()?;
