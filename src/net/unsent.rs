@@ -1,7 +1,7 @@
 //! `TCP_NOTSENT_LOWAT` for plain HTTP/1.1, which follows the connection's rate.
 //!
 //! The kernel wakes the sender whenever half of the limit has left, and at the rates of real lines those
-//! wake-ups are half of a download's CPU time. A higher limit is memory that a stalled client pins, so
+//! wake-ups are half or more of a download's CPU time. A higher limit is memory that a stalled client pins, so
 //! only a client that has read much, and fast, gets one.
 
 use std::time::{Duration, Instant};
@@ -12,8 +12,8 @@ use super::MOST_UNSENT_BYTES;
 const STEP_BYTES: usize = 8 << 20;
 /// The kernel holds what the connection sends in this time.
 const UNSENT_TIME: Duration = Duration::from_millis(32);
-/// From 262 Mbit/s. More saves little.
-const HIGHEST_LIMIT: usize = 1 << 20;
+/// From 524 Mbit/s. More saves little.
+const HIGHEST_LIMIT: usize = 2 << 20;
 
 pub struct UnsentLimit {
     sent: usize,
@@ -46,6 +46,6 @@ mod tests {
     #[test]
     fn the_limit_follows_the_rate_between_its_bounds() {
         let limits = [0, 16, 512, 60_000].map(|ms| limit(STEP_BYTES, Duration::from_millis(ms)) >> 10);
-        assert_eq!(limits, [1024, 1024, 512, 128]);
+        assert_eq!(limits, [2048, 2048, 512, 128]);
     }
 }

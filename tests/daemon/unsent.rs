@@ -29,5 +29,5 @@ fn only_a_client_that_has_read_fast_gets_a_longer_queue() {
         std::thread::sleep(std::time::Duration::from_millis(50));
         unsent().filter(|&bytes| bytes > 256 << 10)
     });
-    assert!(later <= (1 << 20) + SLACK, "{later}");
+    assert!(later <= (2 << 20) + SLACK, "{later}");
 }
