@@ -2,7 +2,9 @@
 
 mod daemon;
 pub mod http;
+pub mod judge;
 pub mod line;
+pub mod truth;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};

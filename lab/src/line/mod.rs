@@ -1,16 +1,21 @@
 //! An emulated access line between two network namespaces. It needs root and `/dev/net/tun`,
 //! but no netem, and touches nothing outside its namespaces.
 
+mod capacity;
+mod codel;
+mod kernel;
 mod lane;
 mod namespace;
+mod packet;
 mod queue;
+mod random;
 mod relay;
 mod spec;
 #[cfg(test)]
 mod tests;
 
 use std::ffi::OsStr;
-use std::net::{IpAddr, Ipv4Addr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -18,32 +23,64 @@ use tun_tap::{Iface, Mode};
 
 pub use lane::Counters;
 pub use namespace::Namespace;
+pub use random::random_line;
 use relay::Relay;
 pub use spec::{Direction, Shape, Spec};
 
 const DEVICE: &str = "line";
-const SERVER_IP: IpAddr = IpAddr::V4(Ipv4Addr::new(10, 9, 0, 1));
-const CLIENT_IP: IpAddr = IpAddr::V4(Ipv4Addr::new(10, 9, 0, 2));
+/// The server's and the client's.
+const IPV4_ADDRESSES: [IpAddr; 2] = [IpAddr::V4(Ipv4Addr::new(10, 9, 0, 1)), IpAddr::V4(Ipv4Addr::new(10, 9, 0, 2))];
+const IPV6_ADDRESSES: [IpAddr; 2] =
+    [IpAddr::V6(Ipv6Addr::new(0xfd09, 0, 0, 0, 0, 0, 0, 1)), IpAddr::V6(Ipv6Addr::new(0xfd09, 0, 0, 0, 0, 0, 0, 2))];
 
-/// A running line. Dropping it removes both namespaces.
+/// A running line. Dropping it removes its namespaces.
 pub struct Line {
-    relay: Relay,
+    middle: Middle,
     server: Namespace,
     client: Namespace,
+    addresses: [IpAddr; 2],
+    spec: Spec,
+}
+
+enum Middle {
+    Relay(Relay),
+    Kernel { _router: Namespace },
 }
 
 impl Line {
     pub fn start(spec: &Spec) -> Result<Self> {
         let (server, client) = (Namespace::new()?, Namespace::new()?);
-        let (server_end, client_end) = (plug(&server, SERVER_IP)?, plug(&client, CLIENT_IP)?);
-        // Most devices send with cubic. On the server a route's choice would override speedd's.
-        client.ip(&format!("route add {SERVER_IP} dev {DEVICE} congctl cubic"))?;
-        Ok(Self { relay: Relay::start(spec, server_end, client_end)?, server, client })
+        let mut addresses = if spec.ipv6 { IPV6_ADDRESSES } else { IPV4_ADDRESSES };
+        let middle = if spec.kernel {
+            addresses[1] = kernel::CLIENT_IP.into();
+            Middle::Kernel {
+                _router: kernel::connect(spec, DEVICE, [(&server, addresses[0]), (&client, addresses[1])])?,
+            }
+        } else {
+            let (server_end, client_end) = (plug(&server, addresses[0], spec)?, plug(&client, addresses[1], spec)?);
+            // Most devices send with cubic. On the server a route's choice would override speedd's.
+            client.ip(&format!("route add {} dev {DEVICE} congctl cubic", addresses[0]))?;
+            Middle::Relay(Relay::start(spec, server_end, client_end)?)
+        };
+        client.set("ipv4/tcp_timestamps", if spec.no_timestamps { "0" } else { "1" })?;
+        client.set("ipv4/tcp_ecn", if spec.ecn { "1" } else { "0" })?;
+        if spec.send_buffer_kb > 0.0 {
+            client.set("ipv4/tcp_wmem", &format!("4096 16384 {:.0}", spec.send_buffer_kb * 1e3))?;
+        }
+        Ok(Self { middle, server, client, addresses, spec: spec.clone() })
     }
 
     /// Whether this process can start a line.
     pub fn is_available() -> bool {
-        Namespace::new().and_then(|namespace| plug(&namespace, SERVER_IP)).is_ok()
+        "1".parse().and_then(|spec| Self::start(&spec)).is_ok()
+    }
+
+    pub fn spec(&self) -> &Spec {
+        &self.spec
+    }
+
+    pub fn server(&self) -> &Namespace {
+        &self.server
     }
 
     pub fn server_ns(&self) -> &str {
@@ -55,11 +92,11 @@ impl Line {
     }
 
     pub fn server_ip(&self) -> IpAddr {
-        SERVER_IP
+        self.addresses[0]
     }
 
     pub fn client_ip(&self) -> IpAddr {
-        CLIENT_IP
+        self.addresses[1]
     }
 
     pub fn command_in_server(&self, program: impl AsRef<OsStr>) -> Command {
@@ -79,19 +116,44 @@ impl Line {
         self.client.run(work)
     }
 
+    /// All zero on a kernel line.
     pub fn counters(&self, direction: Direction) -> Counters {
-        self.relay.counters(direction)
+        self.relay().map(|relay| relay.look(direction, |lane| lane.counters)).unwrap_or_default()
+    }
+
+    /// How many seconds ago a direction's load began. Only an emulated line that carries plain HTTP knows.
+    pub fn load_age(&self, direction: Direction) -> Option<f64> {
+        Some(self.relay()?.clock() - self.load_began(direction)?)
+    }
+
+    /// The payload rate that the line had room for, in each `step_s` from the start of a direction's load until now.
+    pub fn capacity_mbps(&self, direction: Direction, step_s: f64) -> Option<Vec<f64>> {
+        let (relay, began) = (self.relay()?, self.load_began(direction)?);
+        let starts = (0..(self.load_age(direction)? / step_s) as u32).map(|step| began + f64::from(step) * step_s);
+        let mbps = |bytes: f64| bytes * self.spec.payload_share() * 8e-6 / step_s;
+        Some(relay.look(direction, |lane| starts.map(|from| mbps(lane.room(from, from + step_s))).collect()))
+    }
+
+    fn load_began(&self, direction: Direction) -> Option<f64> {
+        self.relay()?.look(Direction::Up, |lane| lane.loads_began[direction as usize])
+    }
+
+    fn relay(&self) -> Option<&Relay> {
+        match &self.middle {
+            Middle::Relay(relay) => Some(relay),
+            Middle::Kernel { .. } => None,
+        }
     }
 }
 
-fn plug(namespace: &Namespace, address: IpAddr) -> Result<Iface> {
+fn plug(namespace: &Namespace, address: IpAddr, spec: &Spec) -> Result<Iface> {
     let device = namespace
         .run(|| Iface::without_packet_info(DEVICE, Mode::Tun))
         .context("cannot make a TUN device with /dev/net/tun")?;
     device.set_non_blocking()?;
     // No IPv6 chatter to use up random numbers, and a long ring so that only the line drops.
-    namespace.ip(&format!("link set {DEVICE} addrgenmode none txqueuelen 20000"))?;
-    namespace.ip(&format!("address add {address}/24 dev {DEVICE}"))?;
-    namespace.ip(&format!("link set {DEVICE} up"))?;
+    namespace.ip(&format!("link set {DEVICE} addrgenmode none txqueuelen 20000 mtu {} up", spec.mtu))?;
+    let prefix = if address.is_ipv6() { "64 nodad" } else { "24" };
+    namespace.ip(&format!("address add {address}/{prefix} dev {DEVICE}"))?;
     Ok(device)
 }

@@ -39,6 +39,18 @@ impl Namespace {
         ip(&["-n", &self.name].into_iter().chain(arguments.split(' ')).collect::<Vec<_>>())
     }
 
+    /// Runs a shell script inside.
+    pub fn shell(&self, script: &str) -> Result<()> {
+        let output = self.command("sh").args(["-ec", script]).output().context("cannot run ip")?;
+        ensure!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr).trim());
+        Ok(())
+    }
+
+    /// Sets a key under `/proc/sys/net`, of which each namespace has its own.
+    pub fn set(&self, key: &str, value: &str) -> Result<()> {
+        self.run(|| fs::write(Path::new("/proc/sys/net").join(key), value)).with_context(|| format!("cannot set {key}"))
+    }
+
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new("ip");
         command.args(["netns", "exec", &self.name]).arg(program);

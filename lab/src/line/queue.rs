@@ -1,11 +1,17 @@
 //! The queue in front of the bottleneck. With one flow it is a plain drop-tail queue.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 
-use super::lane::{MTU, Packet};
+use super::codel::Codel;
+use super::packet::{self, FlowKey};
 
-/// Protocol, addresses and ports.
-type FlowKey = [u8; 13];
+/// What a flow may send in one turn.
+const QUANTUM: isize = 1500;
+
+pub struct Packet {
+    pub data: Vec<u8>,
+    pub arrived: f64,
+}
 
 struct Flow {
     key: FlowKey,
@@ -22,11 +28,13 @@ pub struct Queue {
     bytes: usize,
     limit: usize,
     fair: bool,
+    /// Each flow's state outlives its packets. `None` without CoDel.
+    codel: Option<HashMap<FlowKey, Codel>>,
 }
 
 impl Queue {
-    pub fn new(limit: usize, fair: bool) -> Self {
-        Self { fresh: VecDeque::new(), busy: VecDeque::new(), bytes: 0, limit, fair }
+    pub fn new(limit: usize, fair: bool, codel: bool) -> Self {
+        Self { fresh: VecDeque::new(), busy: VecDeque::new(), bytes: 0, limit, fair, codel: codel.then(HashMap::new) }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -35,7 +43,7 @@ impl Queue {
 
     /// Returns how many packets had to go, from the end of the longest flow.
     pub fn push(&mut self, packet: Packet) -> u64 {
-        let key = if self.fair { flow_key(&packet.data) } else { FlowKey::default() };
+        let key = if self.fair { packet::flow(&packet.data) } else { FlowKey::default() };
         let length = packet.data.len();
         self.bytes += length;
         let known = self.flows().find(|flow| flow.key == key);
@@ -45,7 +53,7 @@ impl Queue {
                 flow.packets.push_back(packet);
             }
             None => {
-                let flow = Flow { key, packets: [packet].into(), bytes: length, credit: MTU as isize };
+                let flow = Flow { key, packets: [packet].into(), bytes: length, credit: QUANTUM };
                 self.fresh.push_back(flow);
             }
         }
@@ -60,7 +68,8 @@ impl Queue {
         dropped
     }
 
-    pub fn pop(&mut self) -> Option<Packet> {
+    /// The next packet, and whether CoDel wants it dropped or marked. The bottleneck is free from `free_at`.
+    pub fn pop(&mut self, free_at: f64) -> Option<(Packet, bool)> {
         loop {
             let is_fresh = !self.fresh.is_empty();
             let list = if is_fresh { &mut self.fresh } else { &mut self.busy };
@@ -71,11 +80,14 @@ impl Queue {
                 flow.credit -= packet.data.len() as isize;
                 flow.bytes -= packet.data.len();
                 self.bytes -= packet.data.len();
-                return Some(packet);
+                let (now, has_backlog) = (free_at.max(packet.arrived), flow.bytes > QUANTUM as usize);
+                let codel = self.codel.as_mut().map(|flows| flows.entry(flow.key).or_default());
+                let is_chosen = codel.is_some_and(|codel| codel.chooses(now - packet.arrived, has_backlog, now));
+                return Some((packet, is_chosen));
             }
             let mut flow = list.pop_front()?;
             if flow.credit <= 0 {
-                flow.credit += MTU as isize;
+                flow.credit += QUANTUM;
             } else if !is_fresh {
                 continue;
             }
@@ -87,19 +99,4 @@ impl Queue {
     fn flows(&mut self) -> impl Iterator<Item = &mut Flow> {
         self.fresh.iter_mut().chain(&mut self.busy)
     }
-}
-
-fn flow_key(packet: &[u8]) -> FlowKey {
-    const TCP: u8 = 6;
-    const UDP: u8 = 17;
-    let mut key = FlowKey::default();
-    if let Some(header) = packet.get(..20) {
-        key[0] = header[9];
-        key[1..9].copy_from_slice(&header[12..]);
-        let header_length = usize::from(header[0] & 0xf) * 4;
-        if let (TCP | UDP, Some(ports)) = (header[9], packet.get(header_length..header_length + 4)) {
-            key[9..].copy_from_slice(ports);
-        }
-    }
-    key
 }

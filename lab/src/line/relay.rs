@@ -14,7 +14,8 @@ use mio::{Events, Interest, Poll, Token};
 use nix::sys::timerfd::{ClockId, Expiration, TimerFd, TimerFlags, TimerSetTimeFlags};
 use tun_tap::Iface;
 
-use super::lane::{Counters, Lane, MTU};
+use super::lane::Lane;
+use super::packet;
 use super::spec::{Direction, Spec};
 
 /// Under load, packets are handled in batches this far apart: a wake-up costs more than a packet.
@@ -27,10 +28,10 @@ const BATCH: usize = 256;
 /// How soon an idle relay notices that it should stop, in seconds.
 const LONGEST_WAIT: f64 = 0.05;
 
-#[derive(Default)]
 struct Shared {
     stop: AtomicBool,
-    counters: Mutex<[Counters; 2]>,
+    lanes: Mutex<[Lane; 2]>,
+    start: Instant,
 }
 
 pub struct Relay {
@@ -42,23 +43,30 @@ impl Relay {
     pub fn start(spec: &Spec, server: Iface, client: Iface) -> Result<Self> {
         let devices = [server, client];
         let waiter = Waiter::new(&devices)?;
-        let lanes = [Direction::Down, Direction::Up].map(|direction| Lane::new(spec, direction));
-        let shared = Arc::new(Shared::default());
+        let lanes = Mutex::new([Lane::new(spec, Direction::Down)?, Lane::new(spec, Direction::Up)?]);
+        let shared = Arc::new(Shared { stop: AtomicBool::new(false), lanes, start: Instant::now() });
+        let coalesces = spec.coalesce_ms > 0.0;
         let (ready, is_ready) = std::sync::mpsc::channel();
         let thread = thread::Builder::new().name("line".into()).spawn({
             let shared = shared.clone();
             move || {
                 hurry();
                 let _ = ready.send(());
-                run(&devices, lanes, waiter, &shared).expect("the emulated line broke");
+                run(&devices, coalesces, waiter, &shared).expect("the emulated line broke");
             }
         })?;
         is_ready.recv()?;
         Ok(Self { shared, thread: Some(thread) })
     }
 
-    pub fn counters(&self, direction: Direction) -> Counters {
-        self.shared.counters.lock().expect("the relay does not panic with the lock")[direction as usize]
+    /// The line stands still meanwhile.
+    pub fn look<T>(&self, direction: Direction, look: impl FnOnce(&Lane) -> T) -> T {
+        look(&self.shared.lanes.lock().expect("the relay does not panic with the lock")[direction as usize])
+    }
+
+    /// Seconds since the line came up.
+    pub fn clock(&self) -> f64 {
+        self.shared.start.elapsed().as_secs_f64()
     }
 }
 
@@ -79,21 +87,23 @@ fn hurry() {
     let _ = Command::new("chrt").args(["--fifo", "--pid", "1", &thread]).output();
 }
 
-fn run(devices: &[Iface; 2], mut lanes: [Lane; 2], mut waiter: Waiter, shared: &Shared) -> Result<()> {
-    let start = Instant::now();
-    let clock = || start.elapsed().as_secs_f64();
-    let mut buffer = [0; MTU];
+fn run(devices: &[Iface; 2], coalesces: bool, mut waiter: Waiter, shared: &Shared) -> Result<()> {
+    let clock = || shared.start.elapsed().as_secs_f64();
+    let mut buffer = vec![0; packet::LARGEST];
     let mut arrivals = [f64::NEG_INFINITY; LOAD_PACKETS];
     let mut oldest = 0;
     while !shared.stop.load(Ordering::Relaxed) {
         let mut drained = true;
-        for (lane, far_end) in lanes.iter_mut().zip(devices.iter().rev()) {
-            while let Some(packet) = lane.deliver(clock()) {
+        let mut lanes = shared.lanes.lock().expect("readers only copy");
+        for ((lane, far_end), joins) in lanes.iter_mut().zip(devices.iter().rev()).zip([false, coalesces]) {
+            let now = clock();
+            let due: Vec<_> = std::iter::from_fn(|| lane.deliver(now)).collect();
+            for packet in if joins { packet::coalesce(due) } else { due } {
                 // A test may take the device down, to play a network that drops out.
                 let _ = far_end.send(&packet);
             }
         }
-        for (device, lane) in devices.iter().zip(&mut lanes) {
+        for (device, lane) in devices.iter().zip(lanes.iter_mut()) {
             for count in 1..=BATCH {
                 let length = match device.recv(&mut buffer) {
                     Err(error) if error.kind() == ErrorKind::WouldBlock => break,
@@ -106,7 +116,8 @@ fn run(devices: &[Iface; 2], mut lanes: [Lane; 2], mut waiter: Waiter, shared: &
                 drained &= count < BATCH;
             }
         }
-        *shared.counters.lock().expect("readers only copy") = [lanes[0].counters, lanes[1].counters];
+        let due = lanes.iter().filter_map(Lane::next_due).fold(clock() + LONGEST_WAIT, f64::min);
+        drop(lanes);
         if !drained {
             continue;
         }
@@ -114,7 +125,6 @@ fn run(devices: &[Iface; 2], mut lanes: [Lane; 2], mut waiter: Waiter, shared: &
         if now - arrivals[oldest] < LOAD_WINDOW {
             thread::sleep(TICK);
         } else {
-            let due = lanes.iter().filter_map(Lane::next_due).fold(now + LONGEST_WAIT, f64::min);
             waiter.wait(due - now)?;
         }
     }
