@@ -10,7 +10,6 @@ mod files;
 mod host;
 mod import;
 mod limits;
-mod measure;
 mod metrics;
 mod net;
 mod processor;
@@ -20,6 +19,7 @@ mod sync;
 mod sys;
 mod text;
 mod web;
+mod words;
 
 pub use ctl::run_ctl;
 pub use daemon::run_daemon;

@@ -46,6 +46,12 @@ pub fn rate(mbps: f64) -> (String, &'static str) {
     if mbps < 999.5 { (number(mbps), "Mbit/s") } else { (number(mbps / 1000.0), "Gbit/s") }
 }
 
+/// A share, to as many decimals as the page shows.
+pub fn percent(share: f64) -> String {
+    let decimals = if share > 0.0 && share < 1.0 { 2 } else { 1 };
+    format!("{share:.decimals$} %")
+}
+
 /// A size in decimal units, such as `1.2 GB`.
 pub fn bytes(count: u64) -> String {
     if count < 1000 {

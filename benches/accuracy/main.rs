@@ -1,49 +1,57 @@
 //! Runs the page and speedctl over emulated lines, and holds each result against the truth.
-//! It needs root, iproute2 and ping; for the page, also node, `npm ci` and Chromium.
+//! It needs root, iproute2, nftables and ping; for the page, also node, `npm ci` and Chromium.
 
-mod judge;
-mod matrix;
+mod lines;
 mod run;
+mod schedule;
+mod targets;
 
-use std::path::PathBuf;
+use std::fs::{self, File};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Barrier;
-use std::{fs, thread};
+use std::sync::Mutex;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use speedd_lab::line::{Line, Spec};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use speedd_lab::line::{Line, Spec, random_line};
 
-use judge::{HEADINGS, Target};
 use run::{Client, Job, Run};
-
-/// What two cores emulate and test side by side without delaying packets.
-const WAVE_MBPS: f64 = 220.0;
 
 #[derive(Parser)]
 struct Args {
     /// Lines to test in place of the matrix, such as 100/20,rtt=45,loss=1/0
     lines: Vec<Spec>,
+    /// Random lines in place of the matrix, by their seeds, such as 5000..5200
+    #[arg(long, value_parser = seeds)]
+    random: Option<Range<u64>>,
     #[arg(long, value_delimiter = ',', default_value = "cli,chromium")]
     clients: Vec<Client>,
     /// Runs per line and client
     #[arg(long, default_value_t = 1)]
-    runs: usize,
-    /// The most slow lines to run side by side; half as many with a browser
-    #[arg(long, default_value_t = 4)]
-    jobs: usize,
+    runs: u64,
+    /// The sum of the rates of the lines that run side by side. The default suits two cores
+    #[arg(long, default_value_t = 400.0)]
+    load_mbps: f64,
     /// Run the long test
     #[arg(long)]
     long: bool,
     /// Use no line, and show how fast each client can go
     #[arg(long)]
     loopback: bool,
-    /// Keep each result and its samples in this folder
+    /// Keep each run's samples and truth in this folder, in the form of the method's corpus
     #[arg(long)]
     save: Option<PathBuf>,
     /// Passed by cargo
     #[arg(long, hide = true)]
     bench: bool,
+}
+
+fn seeds(text: &str) -> Result<Range<u64>> {
+    let (first, end) = text.split_once("..").context("write a range, such as 5000..5200")?;
+    Ok(first.parse()?..end.parse()?)
 }
 
 fn main() -> Result<ExitCode> {
@@ -52,95 +60,66 @@ fn main() -> Result<ExitCode> {
         return ceilings(&args);
     }
     ensure!(Line::is_available(), "the emulated line needs root, /dev/net/tun and iproute2");
-    println!("| Line | Client | {} |\n|{}", HEADINGS.join(" | "), "---|".repeat(HEADINGS.len() + 2));
-    let (mut checks, mut failed_runs) = (Vec::new(), 0);
-    for wave in waves(&args)? {
-        for (job, run) in wave.iter().zip(run_wave(&wave)) {
-            let cells = match run {
-                Ok(run) => {
-                    save(&args, job, &run)?;
-                    let judgement = judge::judge(job, &run);
-                    checks.extend(judgement.checks);
-                    let note = (run.late > 0.05).then(|| format!(" (emulator {:.0} % late)", run.late * 100.0));
-                    judgement.cells.join(" | ") + &note.unwrap_or_default()
-                }
-                Err(error) => {
-                    failed_runs += 1;
-                    format!("{error:#} ✗")
-                }
-            };
-            println!("| `{}` | {} | {cells} |", job.spec, job.client.name());
-        }
+    let mut lines: Vec<Spec> =
+        args.lines.iter().cloned().chain(args.random.clone().into_iter().flatten().map(random_line)).collect();
+    if lines.is_empty() {
+        lines = lines::MATRIX.iter().map(|text| text.parse()).collect::<Result<_>>()?;
     }
-    Ok(if summarize(&checks) && failed_runs == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let mut all_met = true;
+    for &client in &args.clients {
+        println!("\n| Line, in {} | Down | Up | Findings | Time, s | Data, MB |\n|{}", client.name(), "---|".repeat(6));
+        let jobs = (0..args.runs).flat_map(|run| {
+            lines.iter().cloned().map(move |mut spec| {
+                spec.seed += run;
+                Job { spec, client, long: args.long }
+            })
+        });
+        let outcomes = Mutex::new(Vec::new());
+        schedule::run_all(jobs.collect(), args.load_mbps, |job, run| {
+            let run =
+                run.and_then(|run| args.save.as_deref().map_or(Ok(()), |folder| save(folder, &run)).map(|()| run));
+            println!("| `{}` | {} |", job.spec, run.as_ref().map_or_else(|error| format!("{error:#} ✗"), cells));
+            outcomes.lock().expect("a run does not panic").push(run.ok());
+        });
+        let outcomes = outcomes.into_inner()?;
+        let runs: Vec<&Run> = outcomes.iter().flatten().collect();
+        let scores = targets::of(&runs);
+        println!("\n| Target | Met in {} | Wanted |\n|---|---|---|", client.name());
+        scores.iter().for_each(|score| println!("{score}"));
+        let good = runs.iter().filter(|run| run.result["trust"] == "good").count();
+        println!("\nBoth figures are `good` in {good} of {} tests.", outcomes.len());
+        all_met &= runs.len() == outcomes.len() && scores.iter().all(|score| score.is_met());
+    }
+    Ok(if all_met { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn cells(run: &Run) -> String {
+    let note = (run.late > 0.05).then(|| format!(" (emulator {:.0} % late)", run.late * 100.0));
+    format!("{} | {:.1} | {:.0}{}", run.judgement, run.seconds, run.megabytes, note.unwrap_or_default())
 }
 
 /// On loopback there is no line, so every figure must be a lower bound.
 fn ceilings(args: &Args) -> Result<ExitCode> {
-    println!("| Client | Down, Mbit/s | Up, Mbit/s | Findings |\n|---|---|---|---|");
+    println!("| Client | Down, Mbit/s | Up, Mbit/s |\n|---|---|---|");
     let mut all_flagged = true;
-    for client in args.clients.iter().flat_map(|client| std::iter::repeat_n(*client, args.runs)) {
+    for client in args.clients.iter().flat_map(|client| (0..args.runs).map(|_| *client)) {
         let result = run::on_loopback(client)?;
         let [down, up] = [&result["download"], &result["upload"]].map(|side| {
             let mark = if side["lower_bound"] == true { "" } else { " ✗" };
             all_flagged &= mark.is_empty();
             format!("{:.0}{mark}", side["mbps"].as_f64().unwrap_or(f64::NAN))
         });
-        println!("| {} | {down} | {up} | {} |", client.name(), judge::shown(&judge::findings(&result)));
+        println!("| {} | {down} | {up} |", client.name());
     }
     Ok(if all_flagged { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// Groups the runs so that each group's rates stay under `WAVE_MBPS`.
-fn waves(args: &Args) -> Result<Vec<Vec<Job>>> {
-    let matrix = matrix::LINES.iter().map(|text| text.parse()).collect::<Result<Vec<Spec>>>()?;
-    let lines = if args.lines.is_empty() { &matrix } else { &args.lines };
-    let mut waves: Vec<Vec<Job>> = Vec::new();
-    for &client in &args.clients {
-        let share = if client == Client::Cli { 1 } else { 2 };
-        let weight = |job: &Job| job.spec.down.mbps.max(job.spec.up.mbps) * share as f64;
-        let first = waves.len();
-        for (run, spec) in (0..args.runs).flat_map(|run| lines.iter().map(move |spec| (run, spec))) {
-            let mut job = Job { spec: spec.clone(), client, long: args.long };
-            job.spec.seed += run as u64;
-            let fits = |wave: &&mut Vec<Job>| {
-                (wave.len() + 1) * share <= args.jobs && wave.iter().chain([&job]).map(weight).sum::<f64>() <= WAVE_MBPS
-            };
-            match waves[first..].iter_mut().find(fits) {
-                Some(wave) => wave.push(job),
-                None => waves.push(vec![job]),
-            }
-        }
-    }
-    Ok(waves)
-}
-
-fn run_wave(wave: &[Job]) -> Vec<Result<Run>> {
-    let together = Barrier::new(wave.len());
-    thread::scope(|scope| {
-        let runs: Vec<_> = wave.iter().map(|job| scope.spawn(|| run::run(job, &together))).collect();
-        runs.into_iter().map(|run| run.join().expect("a run does not panic")).collect()
-    })
-}
-
-fn save(args: &Args, job: &Job, run: &Run) -> Result<()> {
-    let Some(folder) = &args.save else { return Ok(()) };
+fn save(folder: &Path, run: &Run) -> Result<()> {
     fs::create_dir_all(folder)?;
-    let (line, now) = (job.spec.to_string().replace('/', "_"), jiff::Timestamp::now().as_microsecond());
-    Ok(fs::write(folder.join(format!("{line} {} {now}.json", job.client.name())), &run.stored)?)
-}
-
-/// Prints how often each target was met, and returns whether all were met often enough.
-fn summarize(checks: &[(Target, bool)]) -> bool {
-    println!("\n| Target | Met | Wanted |\n|---|---|---|");
-    let mut all_met = true;
-    for (target, wording, wanted) in Target::ALL {
-        let outcomes: Vec<bool> = checks.iter().filter(|check| check.0 == target).map(|check| check.1).collect();
-        let passed = outcomes.iter().filter(|passed| **passed).count();
-        let met = passed as f64 >= wanted * outcomes.len() as f64 - 1e-9;
-        all_met &= met;
-        let mark = if met { "" } else { " ✗" };
-        println!("| {wording} | {passed} of {}{mark} | {:.0} % |", outcomes.len(), wanted * 100.0);
-    }
-    all_met
+    let names = (1..).map(|number| format!("{}-{}-{number}.json.gz", run.job.client.name(), run.job.spec.seed));
+    let file = names.take(1000).find_map(|name| File::create_new(folder.join(name)).ok()).context("cannot save")?;
+    let mut gzip = GzEncoder::new(file, Compression::best());
+    serde_json::to_writer(&mut gzip, &serde_json::json!({ "truth": run.truth, "samples": run.samples }))?;
+    gzip.finish()?;
+    Ok(())
 }

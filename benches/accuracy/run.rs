@@ -7,7 +7,9 @@ use std::sync::Barrier;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use speedd_lab::Daemon;
+use speedd_lab::judge::{Judgement, judge};
 use speedd_lab::line::{Direction, Line, Spec};
+use speedd_lab::truth::Truth;
 
 const PAGE_SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/accuracy/page.js");
 
@@ -36,15 +38,28 @@ pub struct Job {
 }
 
 pub struct Run {
+    pub job: Job,
     pub result: Value,
-    /// The result as stored, with its samples.
-    pub stored: Vec<u8>,
-    /// ICMP pings: when each left, in seconds since the test began, and its milliseconds.
-    pub pings: Vec<(f64, f64)>,
+    /// The method's recording.
+    pub samples: Value,
+    pub truth: Truth,
+    pub judgement: Judgement,
     pub seconds: f64,
-    pub ip_bytes: u64,
+    /// IP bytes, both ways.
+    pub megabytes: f64,
     /// The share of packets that the emulator delivered late.
     pub late: f64,
+}
+
+impl Run {
+    /// Whether two medians of a few pings each can be expected to agree.
+    pub fn is_calm(&self) -> bool {
+        let spec = &self.job.spec;
+        [Direction::Down, Direction::Up].into_iter().all(|direction| {
+            let shape = spec.shape(direction);
+            spec.is_steady(direction) && shape.jitter_ms + shape.batch_ms + shape.thin_ms + spec.coalesce_ms == 0.0
+        })
+    }
 }
 
 /// A process that ends with its owner.
@@ -57,7 +72,7 @@ impl Drop for Process {
     }
 }
 
-/// All runs of a wave start together, so that no browser's start-up disturbs a test.
+/// Browsers start and stop while no test runs, so their runs wait for one another at `wave`.
 pub fn run(job: &Job, wave: &Barrier) -> Result<Run> {
     let prepared = prepare(job);
     wave.wait();
@@ -68,6 +83,7 @@ pub fn run(job: &Job, wave: &Barrier) -> Result<Run> {
     wave.wait();
     let (run, browser, ..) = measured?;
     if let Some(mut browser) = browser {
+        drop(browser.0.stdin.take());
         browser.0.wait()?;
     }
     Ok(run)
@@ -76,8 +92,7 @@ pub fn run(job: &Job, wave: &Barrier) -> Result<Run> {
 fn prepare(job: &Job) -> Result<(Line, Daemon, Option<Process>)> {
     let line = Line::start(&job.spec)?;
     // The ceiling that `speedctl tune` sets, in the server's namespace alone.
-    let raise = "echo 4096 16384 33554432 > /proc/sys/net/ipv4/tcp_wmem";
-    ensure!(line.command_in_server("sh").args(["-c", raise]).status()?.success(), "cannot raise the send buffer");
+    line.server().set("ipv4/tcp_wmem", "4096 16384 33554432")?;
     let daemon = Daemon::start_in(line.server_ns(), line.server_ip(), "");
     let url = daemon.url(if job.long { "/?long" } else { "/" });
     let browser = (job.client != Client::Cli).then(|| open_page(job.client, &[&url, line.client_ns()])).transpose()?;
@@ -92,6 +107,7 @@ pub fn on_loopback(client: Client) -> Result<Value> {
     } else {
         let mut browser = open_page(client, &[&daemon.url("/")])?;
         let output = test_on_page(&mut browser)?;
+        drop(browser.0.stdin.take());
         browser.0.wait()?;
         output
     };
@@ -122,6 +138,8 @@ fn measure(job: &Job, line: &Line, daemon: &Daemon, browser: Option<&mut Process
     let mut ping = line.command_in_client("ping");
     ping.args(["-nD", "-s", "16", "-i", "0.1", "-w", "120", &line.server_ip().to_string()]);
     let mut ping = Process(ping.stdout(Stdio::piped()).spawn().context("cannot run ping")?);
+    // The ping needs a few samples of the idle line.
+    std::thread::sleep(std::time::Duration::from_millis(500));
     let (start, bytes_before) = (jiff::Timestamp::now(), ip_bytes());
 
     let output = match browser {
@@ -133,20 +151,30 @@ fn measure(job: &Job, line: &Line, daemon: &Daemon, browser: Option<&mut Process
         }
     };
     let seconds = jiff::Timestamp::now().duration_since(start).as_secs_f64();
-    let ip_bytes = ip_bytes() - bytes_before;
+    let megabytes = (ip_bytes() - bytes_before) as f64 / 1e6;
     let result: Value = serde_json::from_slice(&output).context("the test gave no result")?;
 
+    let ended = result["time"].as_str().unwrap_or_default().parse::<jiff::Timestamp>()?.as_millisecond() as f64 / 1e3;
     ping.0.kill()?;
     let mut replies = String::new();
     ping.0.stdout.take().context("no output")?.read_to_string(&mut replies)?;
-    let end: jiff::Timestamp = result["time"].as_str().unwrap_or_default().parse()?;
-    let began = end.as_millisecond() as f64 / 1e3 - result["duration_s"].as_f64().unwrap_or_default();
-    let pings = replies.lines().filter_map(parse_ping).map(|(at, ms)| (at - ms / 1e3 - began, ms)).collect();
+    let began = ended - result["duration_s"].as_f64().unwrap_or_default();
+    let pings: Vec<_> = replies.lines().filter_map(parse_ping).map(|(at, ms)| (at - ms / 1e3 - began, ms)).collect();
+    let median_ping = |from: f64, to: f64| {
+        let mut between: Vec<f64> = pings.iter().filter(|(t, _)| (from..=to).contains(t)).map(|(_, ms)| *ms).collect();
+        between.sort_by(f64::total_cmp);
+        between.get(between.len() / 2).copied()
+    };
+    let time = |name: &str, key: &str| result["chart"][name][key].as_f64().unwrap_or(f64::NAN);
+    let loaded_ms =
+        ["download", "upload"].map(|name| median_ping(time(name, "start_s") + 1.0, time(name, "end_s") - 0.1));
+    let truth = Truth::of(line, median_ping(f64::MIN, time("download", "start_s") - 0.1), loaded_ms);
 
     let stored = daemon.ctl(&["results", "show", result["id"].as_str().unwrap_or_default(), "--json"]).stdout;
-    let [down, up] = [Direction::Down, Direction::Up].map(|direction| line.counters(direction));
+    let samples = serde_json::from_slice::<Value>(&stored).context("the result was not stored")?["samples"].take();
+    let [down, up] = truth.directions.each_ref().map(|direction| direction.counters);
     let late = (down.late + up.late) as f64 / (down.packets + up.packets) as f64;
-    Ok(Run { result, stored, pings, seconds, ip_bytes, late })
+    Ok(Run { job: job.clone(), judgement: judge(&truth, &result), result, samples, truth, seconds, megabytes, late })
 }
 
 /// `[1766650000.123456] 24 bytes from 10.9.0.1: icmp_seq=1 ttl=64 time=45.2 ms`

@@ -18,6 +18,13 @@ pub struct SeenRequest {
     pub nonce: String,
 }
 
+/// What speedd knows of the proxy that a request came through.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
+pub struct SeenProxy {
+    /// What it sends with. Null unless it runs on speedd's host.
+    pub congestion_control: Option<String>,
+}
+
 /// An upload as it reached speedd.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, ToSchema)]
 #[cfg_attr(test, derive(ts_rs::TS))]

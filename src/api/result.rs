@@ -2,11 +2,11 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 
 #[cfg(test)]
-pub use crate::measure::Trace;
-pub use crate::measure::{Chart, Direction, Finding, FindingCode, Fitness, Grade, Idle, Latency, Throughput, Trust};
+pub use speedd_method::Trace;
+pub use speedd_method::{Chart, Direction, FindingCode, Fitness, Grade, Idle, Latency, Throughput, Trust};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -43,6 +43,43 @@ pub struct TestResult {
     pub chart: Option<Chart>,
 }
 
+/// Something that held the line or the test back.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Finding {
+    pub code: FindingCode,
+    /// Null when it concerns the whole test.
+    pub direction: Option<Direction>,
+    /// The figures in `message`, and a `kind` that tells apart the causes of one code. Empty under method 1.
+    #[serde(default)]
+    #[schema(value_type = Object)]
+    #[cfg_attr(test, ts(type = "Record<string, unknown>"))]
+    pub params: serde_json::Map<String, serde_json::Value>,
+    /// What was seen, with the figures.
+    pub message: String,
+    pub advice: String,
+}
+
+/// What a client says that it can take, beyond what the first release gave.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+pub enum Ability {
+    /// It tolerates finding codes that it does not know.
+    AnyFinding,
+    /// An ability of a later release.
+    #[serde(other)]
+    Unknown,
+}
+
+/// The query of a request for a stored result.
+#[derive(Debug, Clone, Copy, Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ResultQuery {
+    /// `any_finding`, to get the findings whose codes are newer than the first release.
+    pub understands: Option<Ability>,
+}
+
 /// Who computed the figures.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -54,6 +91,9 @@ pub enum Source {
     Reported,
     /// Another server, from whose database they came.
     Imported,
+    /// A source of a later release.
+    #[serde(other)]
+    Unknown,
 }
 
 impl Source {
@@ -62,6 +102,7 @@ impl Source {
             Self::Speedd => "speedd",
             Self::Reported => "reported",
             Self::Imported => "imported",
+            Self::Unknown => "unknown",
         }
     }
 }
@@ -126,6 +167,14 @@ impl TestResult {
             client: TestClient::default(),
             chart: None,
         }
+    }
+
+    /// The first release's speedctl fails on a code that it does not know, so it gets none. The summary stays.
+    pub fn for_client_that_understands(mut self, abilities: &[Ability]) -> Self {
+        if !abilities.contains(&Ability::AnyFinding) {
+            self.findings.retain(|finding| finding.code != FindingCode::Undetermined);
+        }
+        self
     }
 
     pub fn direction(&self, direction: Direction) -> Option<&Throughput> {

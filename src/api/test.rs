@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Direction;
-pub use crate::measure::{Failure, Live, Phase, Report, Step};
+use super::result::{Ability, Direction};
+pub use speedd_method::{Failure, Live, Phase, Report, Step};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -22,6 +22,8 @@ pub struct NewTest {
     pub tool: Option<String>,
     /// Do not store the result.
     pub unstored: bool,
+    /// What the client can take. It is sent nothing that needs another ability.
+    pub understands: Vec<Ability>,
 }
 
 /// Where a test stands. It has either a `position` or a `step`.

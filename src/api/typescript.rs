@@ -15,7 +15,7 @@ fn visit_roots(types: &mut Declarations) {
     types.visit::<super::TestState>();
     types.visit::<super::SeenRequest>();
     types.visit::<super::SeenUpload>();
-    types.visit::<crate::measure::PathEvidence>();
+    types.visit::<speedd_method::PathEvidence>();
 }
 
 struct Declarations {

@@ -14,11 +14,6 @@ use crate::api::Direction;
 use crate::net::{Cut, Meter};
 use crate::sync::lock;
 
-/// Others' traffic below this, or below a fiftieth of the test's own, cannot have moved its figure
-/// by more than the method's own error.
-const NEGLIGIBLE_BYTES: u64 = 1_000_000;
-const NEGLIGIBLE_SHARE: u64 = 50;
-
 impl Limits {
     /// Puts one of our own tests in the queue. Poll the ticket at once: a place may be free.
     pub fn enqueue(self: &Arc<Self>, who: &Requester) -> Result<Ticket, Refusal> {
@@ -157,11 +152,6 @@ impl Lease {
     /// Keeps the place through a phase that moves no bytes.
     pub fn keep_alive(&self) {
         self.test.touch(Instant::now());
-    }
-
-    /// Whether others have moved enough bytes since admission to have affected this test.
-    pub fn shared(&self) -> bool {
-        self.others_moved().iter().sum::<u64>() > NEGLIGIBLE_BYTES.max(self.test.moved.total() / NEGLIGIBLE_SHARE)
     }
 
     /// The payload bytes that all other clients have moved since admission: download and upload.

@@ -70,6 +70,16 @@ impl Connection {
         tcp_info::tcp_info(self.socket()?).ok()
     }
 
+    pub fn held_bytes(&self) -> Option<u64> {
+        tcp_info::held_bytes(self.socket()?)
+    }
+
+    /// The other end of the TCP socket, which with the PROXY protocol is the proxy.
+    pub(super) fn socket_peer(&self) -> Option<SocketAddr> {
+        let peer = self.socket()?.peer_addr().ok()?;
+        Some(SocketAddr::new(peer.ip().to_canonical(), peer.port()))
+    }
+
     pub fn bbr_info(&self) -> Option<BbrInfo> {
         tcp_info::bbr_info(self.socket()?)
     }

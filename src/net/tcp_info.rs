@@ -11,6 +11,10 @@ use crate::sys;
 pub struct TcpInfo {
     /// Without TCP timestamps, `rcv_rtt` is no round trip.
     pub timestamps: bool,
+    /// Whether this kernel has `rcv_ooopack`.
+    pub counts_out_of_order: bool,
+    /// Segments that the peer has confirmed beyond a gap.
+    pub sacked: u32,
     pub snd_mss: u32,
     pub rcv_mss: u32,
     pub rtt: u32,
@@ -27,7 +31,6 @@ pub struct TcpInfo {
     pub busy_time: u64,
     pub rwnd_limited: u64,
     pub sndbuf_limited: u64,
-    pub delivered: u32,
     pub bytes_sent: u64,
     pub bytes_retrans: u64,
     pub dsack_dups: u32,
@@ -67,6 +70,8 @@ pub fn tcp_info(socket: impl AsFd) -> io::Result<TcpInfo> {
     let info = Fields(sys::tcp_info(socket.as_fd(), &mut buffer)?);
     Ok(TcpInfo {
         timestamps: info.at::<1>(5)[0] & 1 != 0,
+        counts_out_of_order: info.0.len() >= 228,
+        sacked: info.u32(28),
         snd_mss: info.u32(16),
         rcv_mss: info.u32(20),
         rtt: info.u32(68),
@@ -83,12 +88,16 @@ pub fn tcp_info(socket: impl AsFd) -> io::Result<TcpInfo> {
         busy_time: info.u64(168),
         rwnd_limited: info.u64(176),
         sndbuf_limited: info.u64(184),
-        delivered: info.u32(192),
         bytes_sent: info.u64(200),
         bytes_retrans: info.u64(208),
         dsack_dups: info.u32(216),
         rcv_ooopack: info.u32(224),
     })
+}
+
+/// `sk_rmem_alloc`: the memory of received packets that are unread, or wait behind a gap.
+pub(super) fn held_bytes(socket: impl AsFd) -> Option<u64> {
+    Some(Fields(sys::memory_info(socket.as_fd(), &mut [0; 4]).ok()?).u32(0).into())
 }
 
 pub(super) fn bbr_info(socket: impl AsFd) -> Option<BbrInfo> {

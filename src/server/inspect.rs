@@ -17,7 +17,7 @@ use utoipa::{IntoParams, OpenApi};
 
 use super::client::Client;
 use super::{ApiError, App, payload_headers};
-use crate::api::{Direction, ErrorBody, SeenRequest, SeenUpload};
+use crate::api::{Direction, ErrorBody, SeenProxy, SeenRequest, SeenUpload};
 use crate::net;
 use crate::net::Connection;
 
@@ -26,12 +26,13 @@ const DRIP_BYTES: usize = 1024;
 const DRIP_PAUSE: Duration = Duration::from_millis(300);
 
 #[derive(OpenApi)]
-#[openapi(paths(inspect_request, inspect_reply, inspect_upload))]
+#[openapi(paths(inspect_request, inspect_proxy, inspect_reply, inspect_upload))]
 pub struct Doc;
 
 pub fn routes(_: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
     Ok(Router::new()
         .route("/api/v1/inspect/request", get(inspect_request))
+        .route("/api/v1/inspect/proxy", get(inspect_proxy))
         .route("/api/v1/inspect/reply", get(inspect_reply))
         .route("/api/v1/inspect/upload", post(inspect_upload)))
 }
@@ -54,6 +55,14 @@ async fn inspect_request(
     let mut headers = payload_headers();
     headers.remove(header::CONTENT_TYPE);
     (headers, Json(seen))
+}
+
+/// Describes the proxy that this request came through.
+#[utoipa::path(get, path = "/api/v1/inspect/proxy", tag = "inspect",
+    responses((status = 200, description = "The proxy as speedd sees it", body = SeenProxy)))]
+async fn inspect_proxy(Extension(connection): Extension<Arc<Connection>>, client: Client) -> impl IntoResponse {
+    let congestion_control = net::proxy_congestion_control(&connection, client.ip).await;
+    ([(header::CACHE_CONTROL, "no-store")], Json(SeenProxy { congestion_control }))
 }
 
 #[derive(Deserialize, IntoParams)]

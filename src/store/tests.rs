@@ -154,7 +154,13 @@ async fn every_filter_lists_what_a_plain_search_would() {
         let mut new = new_result(random.i64(0..6));
         new.result.reference = references[random.usize(..5)].map(str::to_owned);
         let code = codes[random.usize(..3)];
-        new.result.findings = vec![Finding { code, direction: None, message: String::new(), advice: String::new() }];
+        new.result.findings = vec![Finding {
+            code,
+            direction: None,
+            params: Default::default(),
+            message: String::new(),
+            advice: String::new(),
+        }];
         new.address = Some([10, 0, random.u8(..3), 9].into());
         rows.push(Import { key: key.to_string(), old_ids: Vec::new(), new });
     }

@@ -5,7 +5,7 @@ mod memory;
 mod socket;
 
 pub use memory::SealedMemory;
-pub use socket::{bbr_info, discard, peer_groups, receive, set_max_pacing_rate, tcp_info};
+pub use socket::{bbr_info, discard, memory_info, peer_groups, receive, set_max_pacing_rate, tcp_info};
 
 use std::io;
 

@@ -24,6 +24,11 @@ pub fn bbr_info<'a>(socket: BorrowedFd, buffer: &'a mut [u8]) -> io::Result<&'a 
     option(socket, libc::IPPROTO_TCP, libc::TCP_CC_INFO, buffer)
 }
 
+/// As much of the `SO_MEMINFO` array as fits.
+pub fn memory_info<'a>(socket: BorrowedFd, buffer: &'a mut [u8]) -> io::Result<&'a [u8]> {
+    option(socket, libc::SOL_SOCKET, libc::SO_MEMINFO, buffer)
+}
+
 /// The supplementary groups that a Unix socket's peer had when it connected.
 pub fn peer_groups(socket: BorrowedFd) -> io::Result<Vec<u32>> {
     let mut buffer = [0; 4096];

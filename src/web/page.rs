@@ -10,7 +10,7 @@ use super::{card, policy};
 use crate::api::{PageData, TestResult};
 use crate::config::Config;
 use crate::config::results::AddressPrivacy;
-use crate::measure::{LONG_LOAD_S, LONGEST_LOAD_S};
+use speedd_method::{LONG_LOAD_S, LONGEST_LOAD_S};
 
 const DESCRIPTION: &str = "Measure your connection's speed and its latency under load, and learn what holds it back.";
 

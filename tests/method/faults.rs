@@ -6,7 +6,7 @@ use std::process::Command;
 use std::thread;
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use speedd_lab::{Daemon, eventually, speedctl};
 
 use crate::{Site, brief, finding, result_of};
@@ -130,4 +130,39 @@ fn a_network_that_stays_away_ends_the_test() {
         !output.status.success() && String::from_utf8_lossy(&output.stderr).contains("lost in mid-test"),
         "{output:?}"
     );
+}
+
+/// Runs `speedctl test` against a server that answers for speedd, and returns what it complains of.
+fn complaint_about(reply: fn(&str) -> Option<String>) -> String {
+    let daemon = Daemon::start("");
+    let url = meddler(daemon.addr(), "POST /api/v1/tests", reply);
+    let output = Command::new(speedctl()).args(["test", "--min-download", "50", &url]).output().unwrap();
+    assert_eq!(output.status.code(), Some(1), "{output:?}");
+    String::from_utf8(output.stderr).unwrap()
+}
+
+fn json_reply(body: Value) -> Option<String> {
+    page("200 OK\r\nConnection: close", "application/json", &body.to_string())
+}
+
+fn state_in(phase: &str) -> Option<String> {
+    let step = json!({ "number": 1, "phase": phase, "direction": null, "streams": 0, "bytes": 0, "pause_ms": 1000 });
+    json_reply(json!({ "id": "x", "t": 0, "step": step }))
+}
+
+#[test]
+fn a_result_without_the_direction_that_was_asked_for_is_none() {
+    let complaint = complaint_about(|head| {
+        let result = json!({ "id": "x", "time": "2026-01-01T00:00:00Z", "source": "speedd", "tool": "speedctl", "stored": false,
+            "trust": "good", "summary": "", "idle": {}, "fitness": {}, "path": {}, "findings": [], "client": {} });
+        if head.contains("/result ") { json_reply(result) } else { state_in("done") }
+    });
+    assert!(complaint.contains("has no download"), "{complaint}");
+}
+
+#[test]
+#[ignore = "waits for the client's deadline"]
+fn a_server_that_never_ends_a_phase_is_given_up() {
+    let complaint = complaint_about(|_| state_in("a_later_phase"));
+    assert!(complaint.contains("did not end the test within 100 s"), "{complaint}");
 }

@@ -8,7 +8,8 @@ use std::time::Duration;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use serde_json::Value;
-use speedd_lab::{Daemon, speedctl};
+use speedd_lab::line::Direction;
+use speedd_lab::{Daemon, eventually, require, speedctl};
 
 use crate::{Site, brief, finding, result_of};
 
@@ -76,6 +77,27 @@ fn a_server_that_gets_little_processor_time_says_so() {
     let Some(site) = Site::start("50,rtt=10", "") else { return };
     let result = with_pauses(site.daemon.pid(), [250, 50], || site.test("--only download"));
     assert_bound(&result, "download", "server_limited");
+    assert!(result["grade"].is_null(), "{}", brief(&result));
+}
+
+#[test]
+fn a_server_that_hangs_leaves_a_gap_in_the_chart_and_no_rating() {
+    let Some(site) = Site::start("10,rtt=10,queue=20", "") else { return };
+    let result = thread::scope(|scope| {
+        scope.spawn(|| {
+            eventually("the download", || site.line.load_age(Direction::Down).filter(|seconds| *seconds > 1.5));
+            for (signal, seconds) in [(Signal::SIGSTOP, 3), (Signal::SIGCONT, 0)] {
+                kill(Pid::from_raw(site.daemon.pid() as i32), signal).unwrap();
+                thread::sleep(Duration::from_secs(seconds));
+            }
+        });
+        site.test("--only download")
+    });
+    assert_bound(&result, "download", "server_limited");
+    assert!(
+        result["fitness"]["streaming"].is_null() && result["chart"]["download"]["gaps_s"][0].is_array(),
+        "{result}"
+    );
 }
 
 #[test]
@@ -108,14 +130,36 @@ fn loopback_measures_a_processor_and_no_line() {
 }
 
 #[test]
-fn two_tests_at_once_both_say_that_the_server_was_shared() {
+fn two_tests_on_one_line_both_say_that_they_shared_it() {
     let Some(site) = Site::start("20,rtt=20", "") else { return };
     let results =
         thread::scope(|scope| [(); 2].map(|()| scope.spawn(|| site.test("--only download"))).map(|test| test.join()));
     for result in results.map(Result::unwrap) {
-        finding(&result, "server_busy");
-        assert_eq!(result["trust"], "doubtful");
+        assert_bound(&result, "download", "server_busy");
     }
+}
+
+/// A test while another client, on the server's own host, downloads at 20 Mbit/s.
+fn beside_another_client(toml: &str) -> Option<Value> {
+    let site = Site::start("20,rtt=20", toml).filter(|_| require(&["curl"]))?;
+    let mut curl = site.line.command_in_server("curl");
+    curl.args(["-so/dev/null", "--limit-rate", "2500K", "--max-time", "60", &site.daemon.url("/1g")]);
+    let mut other = curl.spawn().unwrap();
+    let result = unhurried(&site, "--only download");
+    other.kill().and_then(|()| other.wait()).unwrap();
+    Some(result)
+}
+
+#[test]
+fn others_on_a_server_with_room_cast_no_doubt() {
+    let Some(result) = beside_another_client("server.capacity_mbps = 1000") else { return };
+    assert_eq!(result["trust"], "good", "{}", brief(&result));
+}
+
+#[test]
+fn others_who_fill_the_servers_link_do() {
+    let Some(result) = beside_another_client("server.capacity_mbps = 38") else { return };
+    assert_bound(&result, "download", "server_busy");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod faults;
 mod limited;
+mod lines;
 mod protocol;
 
 use std::process::{Command, Stdio};

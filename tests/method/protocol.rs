@@ -137,3 +137,21 @@ fn bad_requests_are_refused_with_their_cause() {
         assert!(reply.status == status && reply.text().contains(cause), "{} {}", reply.status, reply.text());
     }
 }
+
+#[test]
+fn finished_tests_are_few_and_polling_keeps_none_alive() {
+    let daemon = Daemon::start("limits.concurrent_tests = 400");
+    let tests: Vec<Test> = (0..300).map(|_| Test::start(&daemon, json!({ "only": "download" }))).collect();
+    eventually("all tests to finish", || {
+        let finish = |test: &Test| {
+            let state = test.state();
+            let failures = vec![json!({ "step": state["step"]["number"], "status": 404 }); 8];
+            let report = json!({ "path": {}, "pings": vec![json!([state["t"], 0.5]); 20], "failures": failures });
+            state["error"] == "unknown_test" || test.post("progress", &report).json()["step"]["phase"] == "done"
+        };
+        (tests.iter().filter(|test| !finish(test)).count() == 0).then_some(())
+    });
+    let alive = || tests.iter().filter(|test| test.state()["step"].is_object()).count();
+    assert!(eventually("the oldest to go", || Some(alive()).filter(|alive| *alive <= 256)) > 0);
+    eventually("the rest to go", || (alive() == 0).then_some(()));
+}

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use super::transfers::Transfers;
 use crate::api::{Phase, Report, Step};
-use crate::measure::{PathEvidence, Point, TICK};
 use crate::net::HttpVersion;
 use crate::processor::processor_time;
+use speedd_method::{PathEvidence, Point, TICK};
 
 /// What piles up while no report gets through must still fit in one.
 const MOST_COUNTS: usize = 400;

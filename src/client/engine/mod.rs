@@ -18,15 +18,16 @@ use self::reporter::Reporter;
 use self::transfers::Transfers;
 use super::http::{Conn, Target, empty, is_from_speedd, patiently};
 use super::inspect;
-use crate::api::{Direction, NewTest, Phase, Report, Step, TestResult, TestState};
-use crate::measure::TICK;
+use crate::api::{Ability, Direction, NewTest, Phase, Report, Step, TestResult, TestState};
+use speedd_method::{LONGEST_LONG_TEST, LONGEST_TEST, TICK};
 
 const QUEUE_POLL: Duration = Duration::from_secs(1);
+const LONGEST_QUEUE: Duration = Duration::from_secs(3600);
 /// The server gives a test up after as long.
 const LONGEST_SILENCE: Duration = Duration::from_secs(15);
 
 pub async fn run(target: &Target, request: NewTest, mut progress: impl FnMut(Progress)) -> Result<TestResult> {
-    let request = NewTest { tool: Some("speedctl".to_owned()), ..request };
+    let request = NewTest { tool: Some("speedctl".to_owned()), understands: vec![Ability::AnyFinding], ..request };
     if request.only != Some(Direction::Download) {
         crate::net::prepare_payload().await;
     }
@@ -37,10 +38,20 @@ pub async fn run(target: &Target, request: NewTest, mut progress: impl FnMut(Pro
     }
     let id = state.id.clone();
     let outcome = async {
-        let step = wait_in_queue(&mut conn, state, &mut progress).await?;
-        follow(target, &id, step, conn, &mut progress).await
+        let step = timeout(LONGEST_QUEUE, wait_in_queue(&mut conn, state, &mut progress)).await;
+        let step = step.context("the server kept the test in its queue for an hour")??;
+        let longest = if request.long { LONGEST_LONG_TEST } else { LONGEST_TEST };
+        let result = timeout(longest, follow(target, &id, step, conn, &mut progress)).await;
+        result.with_context(|| format!("the server did not end the test within {} s", longest.as_secs()))?
     };
-    let outcome = outcome.await;
+    let outcome = outcome.await.and_then(|result| {
+        let is_missing =
+            |direction| request.only.is_none_or(|only| only == direction) && result.direction(direction).is_none();
+        match [Direction::Download, Direction::Upload].into_iter().find(|direction| is_missing(*direction)) {
+            Some(direction) => bail!("the server's result has no {}", direction.as_str()),
+            None => Ok(result),
+        }
+    });
     if outcome.is_err() {
         // Only a courtesy: the server frees the place by itself a few seconds later.
         let path = format!("api/v1/tests/{id}");

@@ -11,12 +11,15 @@ use tokio::time::timeout;
 
 use super::http::{Conn, Target, accepted, empty, read_json};
 use crate::api::SeenRequest;
-use crate::measure::{PathEvidence, ProxySoftware};
 use crate::net::HttpVersion;
+use speedd_method::{PathEvidence, ProxySoftware};
 
 const DEADLINE: Duration = Duration::from_secs(20);
 /// The server pauses for 300 ms in mid-reply. If less than this is left, a buffer took the rest.
 const LEAST_PAUSE: Duration = Duration::from_millis(100);
+
+const SIGNATURES: [(&str, ProxySoftware); 3] =
+    [("nginx", ProxySoftware::Nginx), ("openresty", ProxySoftware::Nginx), ("caddy", ProxySoftware::Caddy)];
 
 /// Takes two round trips on a direct path, and a few seconds behind a proxy. A probe that fails
 /// finds nothing. Uploads count against the running `test`, if there is one.
@@ -50,9 +53,7 @@ async fn look(target: &Target, conn: &mut Conn, path: &str, evidence: &mut PathE
 
     let signature = text(&headers, "server") + &text(&headers, "via");
     evidence.software =
-        [("nginx", ProxySoftware::Nginx), ("openresty", ProxySoftware::Nginx), ("caddy", ProxySoftware::Caddy)]
-            .into_iter()
-            .find_map(|(name, software)| signature.contains(name).then_some(software));
+        SIGNATURES.into_iter().find_map(|(name, software)| signature.contains(name).then_some(software));
     evidence.offers_h3 = target.tls && text(&headers, "alt-svc").contains("h3");
     evidence.proxy = seen.forwarded
         || !signature.is_empty() && !signature.starts_with("speedd")
@@ -73,8 +74,11 @@ async fn probe(target: &Target, test: Option<&str>, evidence: &mut PathEvidence)
     let start = Instant::now();
     evidence.caches = conn.get_json::<SeenRequest>(&path).await?.nonce == seen.nonce;
     let round_trip = start.elapsed();
-    // Asked twice, as one lost packet also brings both halves at once.
-    evidence.buffers_replies = reply_is_held(&mut conn, evidence).await? && reply_is_held(&mut conn, evidence).await?;
+    // Asked again, as a compressor or one lost packet also brings both halves at once.
+    for _ in 0..3 {
+        evidence.streams_replies = evidence.streams_replies || reply_streams(&mut conn, evidence).await?;
+    }
+    evidence.buffers_replies = !evidence.streams_replies;
     uploads::probe(target, conn, test, round_trip, evidence).await
 }
 
@@ -83,18 +87,19 @@ fn ends_differ(ours_ms: f64, theirs_ms: f64) -> bool {
     ours_ms.max(theirs_ms) > 2.0 * ours_ms.min(theirs_ms) + 5.0 && ours_ms.min(theirs_ms) < 2.0
 }
 
-async fn reply_is_held(conn: &mut Conn, evidence: &mut PathEvidence) -> Result<bool> {
+/// A compressor holds small pieces back too, so once one is known, the reply is asked for uncompressed.
+async fn reply_streams(conn: &mut Conn, evidence: &mut PathEvidence) -> Result<bool> {
     let path = format!("{}&sized={}", fresh_path("reply"), evidence.software == Some(ProxySoftware::Nginx));
-    let as_a_browser = [("accept-encoding", "gzip, deflate, br, zstd")];
-    let response = accepted(conn.send(Method::GET, &path, &as_a_browser, empty()).await?).await?;
-    let encoding = text(response.headers(), header::CONTENT_ENCODING.as_str());
-    evidence.compresses = !matches!(encoding.as_str(), "" | "identity");
+    let encodings = if evidence.compresses { "identity" } else { "gzip, deflate, br, zstd" };
+    let response = accepted(conn.send(Method::GET, &path, &[("accept-encoding", encodings)], empty()).await?).await?;
+    let is_compressed =
+        !matches!(text(response.headers(), header::CONTENT_ENCODING.as_str()).as_str(), "" | "identity");
+    evidence.compresses |= is_compressed;
     let mut body = response.into_body();
     body.frame().await.context("the reply is empty")??;
     let first_byte = Instant::now();
     while body.frame().await.transpose()?.is_some() {}
-    // A compressor holds small pieces back too, and has a finding of its own.
-    Ok(!evidence.compresses && first_byte.elapsed() < LEAST_PAUSE)
+    Ok(first_byte.elapsed() >= LEAST_PAUSE)
 }
 
 /// All values of a header, joined and in lower case.

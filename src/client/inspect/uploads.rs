@@ -12,8 +12,8 @@ use tokio::time::{sleep, timeout};
 
 use crate::api::SeenUpload;
 use crate::client::http::{Conn, Target, is_from_speedd, read_json, stream};
-use crate::measure::PathEvidence;
 use crate::net::{Download, payload};
+use speedd_method::PathEvidence;
 
 const MIB: u64 = 1 << 20;
 /// The most common cap, nginx's default, is found to the byte.

@@ -1,11 +1,13 @@
 //! What lies between this machine and a server.
 
 use anyhow::Context;
+use speedd_method::{Route, path_findings};
 
 use super::{Args, Check, Severity};
-use crate::api::{ClientInfo, ConnectionInfo, FindingCode, Notice, State, Status};
+use crate::api::{ClientInfo, ConnectionInfo, FindingCode, Notice, SeenProxy, State, Status};
 use crate::client::http::Target;
 use crate::client::inspect;
+use crate::words;
 
 pub async fn check(url: &str, args: &Args) -> anyhow::Result<Vec<Check>> {
     let target = Target::parse(url)?.with_access(args.insecure, args.token.as_deref());
@@ -16,7 +18,14 @@ pub async fn check(url: &str, args: &Args) -> anyhow::Result<Vec<Check>> {
         conn.get_json("api/v1/status").await.with_context(|| format!("no speedd answers at {}", target.url("")))?;
     let client: ClientInfo = conn.get_json("api/v1/client").await?;
     let connection: ConnectionInfo = conn.get_json("api/v1/connection").await?;
-    let findings = inspect::run(&target, None).await.findings(client.via_proxy);
+    let path = inspect::run(&target, None).await;
+    let mut route = Route { via_proxy: client.via_proxy, ..Route::default() };
+    if path.proxy || client.via_proxy {
+        // The first release has no such route.
+        let seen = async { target.connect().await?.get_json::<SeenProxy>("api/v1/inspect/proxy").await };
+        route.proxy_congestion_control = seen.await.unwrap_or_default().congestion_control;
+    }
+    let findings: Vec<_> = path_findings(&path, &route).iter().map(|cause| words::finding(cause, None)).collect();
 
     let mut checks = vec![Check::ok(
         "server",

@@ -18,7 +18,7 @@ pub fn show(screen: &mut Screen, server: Option<&Target>, outcome: &Outcome) {
     }
     screen.line("");
     show_latencies(screen, outcome);
-    screen.field_if_any("Bufferbloat", result.grade.map(|grade| format!("grade {}", grade.as_str())));
+    screen.field_if_any("Bufferbloat", bufferbloat(outcome));
     screen.field_if_any("RPM", outcome.rpm.as_ref().map(responsiveness));
     screen.field_if_any("Packet loss", loss(outcome));
     screen.field_if_any("Fit for", fitness(result));
@@ -39,8 +39,13 @@ fn list(parts: impl IntoIterator<Item = Option<String>>) -> Option<String> {
 fn rate(figures: &Throughput, trust: Trust) -> String {
     let Some(mbps) = figures.mbps.map(number) else { return "failed".to_owned() };
     let doubt = if figures.doubtful || trust == Trust::Invalid { ", doubtful" } else { "" };
+    let range =
+        figures.range_mbps.filter(|_| figures.varies).map(|ends| format!(", mostly {}", ends.map(number).join(" to ")));
     match figures.low_mbps.zip(figures.high_mbps) {
-        _ if figures.lower_bound => format!("at least {mbps} Mbit/s (the line may be faster)"),
+        _ if figures.lower_bound => {
+            format!("at least {mbps} Mbit/s{} (the line may be faster)", range.unwrap_or_default())
+        }
+        _ if range.is_some() => format!("{mbps} Mbit/s{}{doubt}", range.unwrap_or_default()),
         Some((low, high)) => format!("{mbps} Mbit/s ({} to {}){doubt}", number(low), number(high)),
         None => format!("{mbps} Mbit/s{doubt}"),
     }
@@ -64,6 +69,13 @@ fn show_latencies(screen: &mut Screen, outcome: &Outcome) {
     }
 }
 
+fn bufferbloat(outcome: &Outcome) -> Option<String> {
+    let added = outcome.directions().filter_map(|(_, figures)| Some((figures.added_ms?, figures.latency_lower_bound)));
+    let worst = added.max_by(|a, b| a.0.total_cmp(&b.0));
+    let added = worst.map(|(ms, is_bound)| format!("load adds {}{ms:.1} ms", if is_bound { "at least " } else { "" }));
+    list([Some(format!("grade {}", outcome.result.grade?.as_str())), added])
+}
+
 fn responsiveness(rpm: &Responsiveness) -> String {
     let parts = [("download", rpm.download), ("upload", rpm.upload)].map(|(name, score)| {
         let Score { score, confidence, note, .. } = score?;
@@ -75,7 +87,7 @@ fn responsiveness(rpm: &Responsiveness) -> String {
 
 fn loss(outcome: &Outcome) -> Option<String> {
     list(outcome.directions().map(|(direction, figures)| {
-        figures.loss_percent.map(|percent| format!("{percent:.1} % in {}", direction.as_str()))
+        figures.loss_percent.map(|percent| format!("{} in {}", text::percent(percent), direction.as_str()))
     }))
 }
 
@@ -130,6 +142,7 @@ pub mod tests {
         result.findings.push(Finding {
             code: FindingCode::Bufferbloat,
             direction: Some(Direction::Download),
+            params: Default::default(),
             message: "Load adds 63 ms.".into(),
             advice: "Turn on SQM.".into(),
         });
@@ -148,6 +161,23 @@ pub mod tests {
         outcome.result.download.as_mut().unwrap().mbps = None;
         let text = shown(&outcome);
         assert!(text.contains("Download     failed\nUpload       at least 6.40 Mbit/s"), "{text}");
+    }
+
+    #[test]
+    fn a_line_that_varies_shows_its_range() {
+        let mut outcome = example();
+        let download = outcome.result.download.as_mut().unwrap();
+        (download.varies, download.range_mbps) = (true, Some([21.0, 155.0]));
+        assert!(shown(&outcome).contains("96.5 Mbit/s, mostly 21.0 to 155\n"), "{}", shown(&outcome));
+    }
+
+    #[test]
+    fn a_later_servers_words_are_tolerated() {
+        let mut json = serde_json::to_value(example().result).unwrap();
+        (json["source"], json["findings"][0]["code"], json["novelty"]) =
+            ("psychic".into(), "gremlins".into(), 1.into());
+        let outcome = Outcome { result: serde_json::from_value(json).unwrap(), rpm: None };
+        assert!(shown(&outcome).contains("Load adds 63 ms."));
     }
 
     #[test]

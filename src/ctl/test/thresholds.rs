@@ -49,8 +49,12 @@ impl Thresholds {
         let idle = result.idle.latency_ms.map(|latency| latency.median);
         let mut missed = Vec::from_iter(over("idle latency", idle, "--max-latency", self.max_latency));
         for (direction, least) in self.least_rates() {
-            let Some(figures) = result.direction(direction) else { continue };
-            let (name, mbps) = (direction.as_str(), figures.mbps.unwrap_or(0.0));
+            let name = direction.as_str();
+            let Some(figures) = result.direction(direction) else {
+                missed.extend(least.map(|_| format!("the result has no {name}, so --min-{name} is not met")));
+                continue;
+            };
+            let mbps = figures.mbps.unwrap_or(0.0);
             if let Some(least) = least.filter(|&least| mbps < least) {
                 let caveat = if figures.lower_bound { " (a lower bound)" } else { "" };
                 missed.push(format!("the {name} of {} Mbit/s{caveat} is under --min-{name} {least}", number(mbps)));
@@ -105,5 +109,7 @@ mod tests {
         let mut result = example().result;
         result.idle.latency_ms = None;
         assert_eq!(Thresholds { max_latency: Some(1e9), ..Thresholds::default() }.missed(&result).len(), 1);
+        result.download = None;
+        assert_eq!(Thresholds { min_download: Some(50.0), ..Thresholds::default() }.missed(&result).len(), 1);
     }
 }

@@ -120,20 +120,6 @@ async fn a_foreign_test_is_admitted_whole_or_not_at_all() {
     assert!(!server.stands_refused(&late, "x"));
 }
 
-#[tokio::test(start_paused = true)]
-async fn only_significant_traffic_of_others_counts_as_sharing() {
-    let server = Server::new("");
-    server.download(&stranger(1), 500 * MB).unwrap();
-    let lease = server.start(&stranger(0));
-    server.download(&stranger(1), MB / 2).unwrap();
-    assert!(!lease.shared());
-    lease.meter(Download).record(1000 * MB).unwrap();
-    server.download(&local(), 10 * MB).unwrap();
-    assert!(!lease.shared());
-    server.download(&local(), 20 * MB).unwrap();
-    assert!(lease.shared());
-}
-
 #[test]
 fn connections_are_capped_per_client_and_the_last_go_to_modest_ones() {
     let server = Server::new("connections = 160\nclient_connections = 100");

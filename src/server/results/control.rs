@@ -11,7 +11,7 @@ use futures_util::{Stream, StreamExt, TryStreamExt};
 use http::{StatusCode, header};
 use serde::{Deserialize, Serialize};
 
-use crate::api::{ResultCount, ResultFilter, StoredResult};
+use crate::api::{ResultCount, ResultFilter, ResultQuery, StoredResult};
 use crate::server::{ApiError, App};
 use crate::store::StoreError;
 
@@ -61,8 +61,10 @@ async fn show(
     State(app): State<Arc<App>>,
     Path(id): Path<String>,
     Query(depth): Query<Depth>,
+    Query(query): Query<ResultQuery>,
 ) -> Result<Json<StoredResult>, ApiError> {
-    Ok(Json(app.store.find_in_full(&id, depth.samples).await?.ok_or_else(no_such_result)?))
+    let stored = app.store.find_in_full(&id, depth.samples).await?.ok_or_else(no_such_result)?;
+    Ok(Json(StoredResult { result: stored.result.for_client_that_understands(query.understands.as_slice()), ..stored }))
 }
 
 async fn delete(State(app): State<Arc<App>>, Path(id): Path<String>) -> Result<Json<ResultCount>, ApiError> {

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use tokio::time::{Instant, Interval, MissedTickBehavior, interval_at, timeout};
 
-use crate::measure::TICK;
+use speedd_method::TICK;
 
 /// A quota's period is a multiple of the tick, so the ticks alone could miss every pause.
-const BEAT: Duration = Duration::from_millis(10);
+pub const BEAT: Duration = Duration::from_millis(10);
 
 pub struct Pulse(Interval);
 
@@ -22,20 +22,21 @@ impl Pulse {
         self.0.tick().await;
     }
 
-    /// Waits for the next tick, and says how long speedd stood still meanwhile.
-    pub async fn pauses_until_tick(&mut self) -> Duration {
+    /// Waits for the next tick, calls `on_beat` every `beat` until then, and says how long speedd stood still.
+    pub async fn pauses_until_tick(&mut self, beat: Duration, on_beat: impl Fn()) -> Duration {
         let mut paused = Duration::ZERO;
         loop {
             let began = Instant::now();
-            let is_tick = timeout(BEAT, self.tick()).await.is_ok();
+            let is_tick = timeout(beat, self.tick()).await.is_ok();
             let waited = began.elapsed();
             if waited >= 2 * BEAT {
                 // On average a pause begins halfway through a beat.
-                paused += waited - BEAT / 2;
+                paused += waited - beat / 2;
             }
             if is_tick {
                 return paused;
             }
+            on_beat();
         }
     }
 }

@@ -10,9 +10,10 @@ use http::{HeaderMap, StatusCode, header};
 use serde::de::DeserializeOwned;
 use utoipa::OpenApi;
 
-use super::test::Test;
+use super::lifecycle::{Session, Visitor};
+use super::outcome;
 use crate::api::{ErrorBody, NewTest, Report, TestResult, TestState};
-use crate::net::Connection;
+use crate::net::{self, Connection};
 use crate::server::client::Client;
 use crate::server::{ApiError, App};
 
@@ -52,10 +53,13 @@ async fn start_test(
     let user_agent =
         user_agent.map(|text| String::from_utf8_lossy(text.as_bytes()).chars().take(LONGEST_USER_AGENT).collect());
     let ticket = app.limits.enqueue(&client.requester())?;
-    crate::net::prepare_payload().await;
-    let test = Arc::new(Test::new(request, client, user_agent, ticket));
-    let state = test.exchange(Report::default(), &connection)?;
-    super::adopt(&app, test);
+    net::prepare_payload().await;
+    let link_mbps = link_mbps(&app, &connection).await;
+    // Behind a proxy that hides the address, tests from one address are not from one line.
+    let traffic = if client.is_hidden { Arc::default() } else { app.tests.traffic_of(client.ip) };
+    let session = Arc::new(Session::new(request, Visitor { client, user_agent, traffic, link_mbps }, ticket));
+    let state = session.exchange(Report::default(), &connection)?;
+    app.tests.adopt(session);
     Ok(Json(state))
 }
 
@@ -73,8 +77,13 @@ async fn report_progress(
     Path(id): Path<String>,
     body: Body,
 ) -> Result<Json<TestState>, ApiError> {
-    let report = read(body, &connection).await?;
-    Ok(Json(app.tests.find(&id)?.exchange(report, &connection).inspect_err(|_| app.tests.remove(&id))?))
+    let report: Report = read(body, &connection).await?;
+    let session = app.tests.find(&id)?;
+    if report.path.as_ref().is_some_and(|path| path.proxy) {
+        session
+            .note_proxy_congestion_control(net::proxy_congestion_control(&connection, session.visitor.client.ip).await);
+    }
+    Ok(Json(session.exchange(report, &connection).inspect_err(|_| app.tests.remove(&id))?))
 }
 
 /// Hands in the last samples, and computes and stores the result. A repeat gets the same result.
@@ -91,9 +100,10 @@ async fn finish_test(
     body: Body,
 ) -> Result<Json<TestResult>, ApiError> {
     let report = read(body, &connection).await?;
-    let test = app.tests.find(&id)?;
-    test.exchange(report, &connection)?;
-    Ok(Json(test.result(&app).await?))
+    let session = app.tests.find(&id)?;
+    session.exchange(report, &connection)?;
+    let result = session.result(|recording, path| outcome::publish(&app, &session, recording, path)).await?;
+    Ok(Json(result.for_client_that_understands(&session.request.understands)))
 }
 
 /// Ends a test and its transfers, and frees its place.
@@ -115,6 +125,16 @@ async fn read<T: DeserializeOwned + Default>(body: Body, connection: &Arc<Connec
         let cause: String = error.to_string().chars().take(200).collect();
         ApiError::bad_request(format!("The body is not the expected JSON: {cause}."))
     })
+}
+
+async fn link_mbps(app: &App, connection: &Connection) -> Option<f64> {
+    let address = connection.local.ip();
+    match app.config.server.capacity_mbps {
+        None if !address.is_loopback() => {
+            tokio::task::spawn_blocking(move || net::interface_mbps(address)).await.ok()?
+        }
+        configured => configured,
+    }
 }
 
 fn checked(mut request: NewTest) -> Result<NewTest, ApiError> {

@@ -1,20 +1,27 @@
-//! An admitted test: feeds its course with samples, and carries out what the course decides.
+//! An admitted test: feeds the method's controller with samples, and carries out what it decides.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use speedd_method::{Choices, Controller, Recording, Tick};
+
+use super::demand::Demand;
+use super::pulse::BEAT;
 use super::sampler::{Count, Sampler};
 use crate::api::{Direction, Phase, Report, TestPath};
 use crate::limits::{Lease, TransferMeter};
-use crate::measure::{Choices, Course, Recording, Tick};
 use crate::net::{Connection, HttpVersion};
+
+/// In an upload's loss probe, gaps are timed to an eighth of the round trip, but no finer than this.
+const SHORTEST_BEAT: Duration = Duration::from_millis(1);
 
 /// Meters one transfer for the limits and for the test.
 pub type Transfer = (TransferMeter, Count);
 
 pub struct Run {
-    course: Course,
+    controller: Controller,
     sampler: Sampler,
+    demand: Demand,
     /// Given up as soon as the last transfer is over.
     lease: Option<Lease>,
     start: Instant,
@@ -26,16 +33,17 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn new(choices: Choices, lease: Lease, via_proxy: bool) -> Self {
-        let mut course = Course::new(choices);
-        course.route_mut().via_proxy = via_proxy;
+    pub fn new(choices: Choices, lease: Lease, demand: Demand, via_proxy: bool) -> Self {
+        let mut controller = Controller::new(choices);
+        controller.route_mut().via_proxy = via_proxy;
         // It may have been freed while the test stood in the queue.
         tokio::spawn(crate::net::prepare_payload());
         let now = Instant::now();
         Self {
-            step_number: course.step().number,
-            course,
-            sampler: Sampler::new(),
+            step_number: controller.step().number,
+            controller,
+            sampler: Sampler::default(),
+            demand,
             lease: Some(lease),
             start: now,
             last_motion: now,
@@ -44,8 +52,8 @@ impl Run {
         }
     }
 
-    pub fn course(&self) -> &Course {
-        &self.course
+    pub fn controller(&self) -> &Controller {
+        &self.controller
     }
 
     /// Seconds since admission, to a tenth of a millisecond.
@@ -64,32 +72,35 @@ impl Run {
             self.sampler.watch_reports(connection);
         }
         self.protocol = (connection.http, connection.tls);
-        if matches!(self.course.step().phase, Phase::Inspect | Phase::Idle) {
+        if matches!(self.controller.step().phase, Phase::Inspect | Phase::Idle) {
             self.note_min_rtt();
         }
-        self.course.hear(report, self.now());
-        self.follow_course();
+        self.controller.hear(report, self.now());
+        self.follow_controller();
     }
 
     pub fn transfer(&mut self, step: u32, direction: Direction, connection: &Arc<Connection>) -> Option<Transfer> {
-        let current = self.course.step();
+        let current = self.controller.step();
         let lease = self.lease.as_ref().filter(|_| current.number == step && current.direction == Some(direction))?;
-        let tally = lease.meter(direction);
-        self.course.transfer_began(self.now());
-        let route = self.course.route_mut();
+        let meter = lease.meter(direction);
+        self.controller.transfer_began(self.now());
+        let route = self.controller.route_mut();
         route.multiplexed |= connection.http != HttpVersion::H1;
         // One connection with another algorithm is enough to mention.
         if route.congestion_control.as_ref().is_none_or(|name| name == "bbr") {
             route.congestion_control = connection.congestion_control();
         }
-        let count = self.sampler.watch_load(connection);
+        if let Some(info) = connection.tcp_info() {
+            (route.segment_bytes, route.hides_gaps) = (Some(info.snd_mss.max(info.rcv_mss)), !info.counts_out_of_order);
+        }
+        let count = self.sampler.watch_load(connection, direction);
         // A new connection's handshake is the best sample of bare packets.
         self.note_min_rtt();
-        Some((tally, count))
+        Some((meter, count))
     }
 
     fn note_min_rtt(&mut self) {
-        let route = self.course.route_mut();
+        let route = self.controller.route_mut();
         route.min_rtt_ms = route.min_rtt_ms.into_iter().chain(self.sampler.min_rtt_ms()).reduce(f64::min);
     }
 
@@ -97,23 +108,39 @@ impl Run {
         self.lease.as_ref().map(|lease| lease.meter(Direction::Upload))
     }
 
-    pub fn direction(&self) -> Option<Direction> {
-        self.course.step().direction
+    pub fn note_proxy_congestion_control(&mut self, algorithm: Option<String>) {
+        self.controller.route_mut().proxy_congestion_control = algorithm;
+    }
+
+    /// How often to look at the connections between two ticks, while a transfer runs.
+    pub fn beat_interval(&self) -> Option<Duration> {
+        let step = self.controller.step();
+        let round_trip = Duration::from_secs_f64(self.controller.recording().route.min_rtt_ms.unwrap_or(0.0) / 1e3);
+        let times_gaps = step.phase == Phase::Loss && step.direction? == Direction::Upload;
+        step.direction.map(|_| if times_gaps { (round_trip / 8).clamp(SHORTEST_BEAT, BEAT) } else { BEAT })
+    }
+
+    pub fn beat(&mut self) {
+        if let Some(interval) = self.beat_interval() {
+            self.sampler.beat(self.now(), interval);
+        }
     }
 
     pub fn tick(&mut self, paused: Duration) {
-        let Some(lease) = &self.lease else { return };
-        let tick = Tick { paused_ms: paused.as_millis() as u32, ..self.sampler.tick(self.now(), self.direction()) };
+        self.beat();
+        let (Some(lease), direction) = (&self.lease, self.controller.step().direction) else { return };
+        let mut tick = Tick { paused_ms: paused.as_millis() as u32, ..self.sampler.tick(self.now(), direction) };
+        self.demand.add_to(&mut tick, direction, self.sampler.loads(), lease.others_moved());
         if tick.bytes > 0 || tick.carried > 0 {
             self.last_motion = Instant::now();
             lease.keep_alive();
         }
-        self.course.tick(tick);
-        self.follow_course();
+        self.controller.tick(tick);
+        self.follow_controller();
     }
 
-    fn follow_course(&mut self) {
-        let (step, pace) = (self.course.step(), self.course.pace());
+    fn follow_controller(&mut self) {
+        let (step, pace) = (self.controller.step(), self.controller.pace());
         if pace != self.pace {
             self.pace = pace;
             self.sampler.pace(pace);
@@ -122,18 +149,18 @@ impl Run {
             self.step_number = step.number;
             self.end_transfers();
         }
-        if step.phase == Phase::Done && self.lease.take().is_some_and(|lease| lease.shared()) {
-            self.course.mark_shared();
+        if step.phase == Phase::Done {
+            self.lease = None;
         }
     }
 
     fn end_transfers(&mut self) {
         // A proxy's connections may serve others next.
-        self.sampler.end_transfers(!self.course.recording().is_proxied());
+        self.sampler.end_transfers(!self.controller.recording().is_proxied());
     }
 
     pub fn finished(&self) -> Option<(Recording, TestPath)> {
-        let recording = self.lease.is_none().then(|| self.course.recording().clone())?;
+        let recording = self.lease.is_none().then(|| self.controller.recording().clone())?;
         let (proxied, (http, tls)) = (recording.is_proxied(), self.protocol);
         let path = TestPath {
             http: if proxied { recording.client_http.clone() } else { Some(http.to_string()) },

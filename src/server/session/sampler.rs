@@ -4,11 +4,12 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use speedd_method::Tick;
+
+use super::received::{Look, Received};
+use super::sent::Sent;
 use crate::api::Direction;
-use crate::measure::Tick;
-use crate::net::{Connection, HttpVersion, TcpInfo};
-use crate::net::{Cut, Meter};
-use crate::processor::processor_time;
+use crate::net::{Connection, Cut, HttpVersion, Meter, TcpInfo};
 
 /// A test has six at a time. Any beyond this many go unwatched.
 const MOST_CONNECTIONS: usize = 16;
@@ -47,22 +48,22 @@ struct Watched {
 struct Loaded {
     /// Lives as long as the transfer.
     running: Weak<()>,
-    first: TcpInfo,
-    largest_segment: u32,
+    counter: Counter,
 }
 
+enum Counter {
+    Sent(Sent),
+    Received(Box<Received>),
+}
+
+#[derive(Default)]
 pub struct Sampler {
     watched: Vec<Watched>,
     total: Arc<Total>,
     last_t: f64,
-    last_cpu: Duration,
 }
 
 impl Sampler {
-    pub fn new() -> Self {
-        Self { watched: Vec::new(), total: Arc::default(), last_t: 0.0, last_cpu: processor_time() }
-    }
-
     /// Reports cross the line too. On a slow one they are a few per cent of what it carries.
     pub fn watch_reports(&mut self, connection: &Arc<Connection>) {
         if let Some(watched) = self.watch(connection).filter(|_| connection.http == HttpVersion::H1) {
@@ -70,11 +71,15 @@ impl Sampler {
         }
     }
 
-    pub fn watch_load(&mut self, connection: &Arc<Connection>) -> Count {
-        let running = Arc::new(());
+    pub fn watch_load(&mut self, connection: &Arc<Connection>, direction: Direction) -> Count {
+        let (running, t) = (Arc::new(()), self.last_t);
         if let Some(watched) = self.watch(connection) {
-            let (first, weak) = (watched.last, Arc::downgrade(&running));
-            watched.load.get_or_insert(Loaded { running: Weak::new(), first, largest_segment: 0 }).running = weak;
+            let counter = || match direction {
+                Direction::Download => Counter::Sent(Sent::new(&watched.last)),
+                Direction::Upload => Counter::Received(Box::new(Received::new(t, watched.last))),
+            };
+            let load = watched.load.get_or_insert_with(|| Loaded { running: Weak::new(), counter: counter() });
+            load.running = Arc::downgrade(&running);
         }
         Count { total: self.total.clone(), _running: running }
     }
@@ -101,7 +106,7 @@ impl Sampler {
         }
     }
 
-    fn loads(&self) -> usize {
+    pub fn loads(&self) -> usize {
         self.watched.iter().filter(|watched| watched.load.is_some()).count()
     }
 
@@ -118,76 +123,59 @@ impl Sampler {
         });
     }
 
+    /// Looks for gaps in an upload, which come and go between two ticks.
+    pub fn beat(&mut self, t: f64, interval: Duration) {
+        for Watched { connection, load, .. } in &mut self.watched {
+            if let Some(Loaded { counter: Counter::Received(received), .. }) = load
+                && let Some(info) = connection.tcp_info()
+            {
+                let held_bytes = received.may_have_gap(&info).then(|| connection.held_bytes()).flatten().unwrap_or(0);
+                received.look(Look { t, info, held_bytes }, interval.as_secs_f64());
+            }
+        }
+    }
+
     pub fn tick(&mut self, t: f64, direction: Option<Direction>) -> Tick {
-        let (seconds, cpu) = ((t - self.last_t).max(1e-3), processor_time());
+        let seconds = (t - std::mem::replace(&mut self.last_t, t)).max(1e-3);
         let mut tick = Tick { t, bytes: self.total.bytes.swap(0, Relaxed), ..Tick::default() };
         let mut rtts = Vec::new();
         self.watched.retain_mut(|watched| {
             let Some(now) = watched.connection.tcp_info() else { return false };
             let before = std::mem::replace(&mut watched.last, now);
-            match (direction, &mut watched.load) {
-                (None, _) => {}
-                (Some(Direction::Download), None) => {
-                    let packets = now.data_segs_out.wrapping_sub(before.data_segs_out);
-                    tick.carried +=
-                        now.bytes_acked.saturating_sub(before.bytes_acked) + u64::from(packets) * REPORT_OVERHEAD;
-                }
-                (Some(Direction::Upload), None) => {
-                    let packets = now.data_segs_in.wrapping_sub(before.data_segs_in);
-                    tick.carried += received_in_order(&before, &now) + u64::from(packets) * REPORT_OVERHEAD;
-                }
-                (Some(Direction::Download), Some(load)) => {
-                    add_sent(&mut tick, load, &before, &now);
-                    tick.draining |= watched.connection.bbr_info().is_some_and(|bbr| bbr.cwnd_gain <= GAIN_OF_ONE);
+            match watched.load.as_mut().map(|load| &mut load.counter) {
+                None => tick.carried += direction.map_or(0, |direction| report_bytes(direction, &before, &now)),
+                Some(Counter::Sent(sent)) => {
+                    sent.add_to(&mut tick, &before, &now);
+                    tick.probes_rtt |= watched.connection.bbr_info().is_some_and(|bbr| bbr.cwnd_gain <= GAIN_OF_ONE);
                     rtts.push(now.rtt);
                 }
-                (Some(Direction::Upload), Some(load)) => {
-                    add_received(&mut tick, load, &before, &now);
+                Some(Counter::Received(received)) => {
+                    received.add_to(&mut tick);
                     rtts.extend(Some(now.rcv_rtt).filter(|rtt| *rtt > 0 && now.timestamps));
                 }
             }
             true
         });
 
-        let loads = self.loads().max(1);
-        let workers = tokio::runtime::Handle::current().metrics().num_workers();
-        let share = |used: f64, count: usize| ((used / seconds / count as f64).min(1.0) * 100.0).round() / 100.0;
-        tick.window_limited = share(tick.window_limited, loads);
-        tick.buffer_limited = share(tick.buffer_limited, loads);
-        tick.cpu = share(cpu.saturating_sub(self.last_cpu).as_secs_f64(), workers.min(loads));
+        let share = |used: f64| ((used / seconds / self.loads().max(1) as f64).min(1.0) * 100.0).round() / 100.0;
+        tick.window_limited = share(tick.window_limited);
+        tick.buffer_limited = share(tick.buffer_limited);
         // A queue delays all connections alike. What delays only some of them is something else.
-        tick.rtt_ms = f64::from(rtts.into_iter().min().unwrap_or(0)) / 1e3;
-        (self.last_t, self.last_cpu) = (t, cpu);
+        tick.rtt_ms = f64::from(rtts.into_iter().min().unwrap_or(0) / 10) / 100.0;
         tick
     }
 }
 
-/// Counts a packet when the client confirms it, even if an earlier one is still missing.
-fn add_sent(tick: &mut Tick, load: &Loaded, before: &TcpInfo, now: &TcpInfo) {
-    let sent_bytes = now.bytes_sent.saturating_sub(load.first.bytes_sent);
-    let sent_packets = now.data_segs_out.wrapping_sub(load.first.data_segs_out).max(1);
-    let delivered = now.delivered.wrapping_sub(before.delivered);
-    tick.carried += (f64::from(delivered) * sent_bytes as f64 / f64::from(sent_packets)) as u64;
-    tick.packets += now.data_segs_out.wrapping_sub(before.data_segs_out);
-    tick.lost += now.total_retrans.wrapping_sub(before.total_retrans);
-    tick.spurious += now.dsack_dups.wrapping_sub(before.dsack_dups);
-    tick.window_limited += now.rwnd_limited.saturating_sub(before.rwnd_limited) as f64 / 1e6;
-    tick.buffer_limited += now.sndbuf_limited.saturating_sub(before.sndbuf_limited) as f64 / 1e6;
-}
-
-/// Counts a packet behind a gap when it arrives, and not again when the gap is filled.
-fn add_received(tick: &mut Tick, load: &mut Loaded, before: &TcpInfo, now: &TcpInfo) {
-    load.largest_segment = load.largest_segment.max(now.rcv_mss);
-    let packets = now.data_segs_in.wrapping_sub(before.data_segs_in);
-    let early = now.rcv_ooopack.wrapping_sub(before.rcv_ooopack).min(packets);
-    let bytes = |packets: u32| u64::from(packets) * u64::from(load.largest_segment);
-    let in_order = received_in_order(before, now);
-    let has_had_gaps = now.rcv_ooopack != load.first.rcv_ooopack;
-    tick.carried += if has_had_gaps { bytes(early) + in_order.min(bytes(packets - early)) } else { in_order };
-    tick.packets += packets;
-    tick.lost += u32::from(early > 0);
-}
-
-fn received_in_order(before: &TcpInfo, now: &TcpInfo) -> u64 {
-    now.bytes_received.saturating_sub(before.bytes_received)
+/// What a connection of reports took of the line.
+fn report_bytes(direction: Direction, before: &TcpInfo, now: &TcpInfo) -> u64 {
+    let (bytes, packets) = match direction {
+        Direction::Download => {
+            (now.bytes_acked.saturating_sub(before.bytes_acked), now.data_segs_out.wrapping_sub(before.data_segs_out))
+        }
+        Direction::Upload => (
+            now.bytes_received.saturating_sub(before.bytes_received),
+            now.data_segs_in.wrapping_sub(before.data_segs_in),
+        ),
+    };
+    bytes + u64::from(packets) * REPORT_OVERHEAD
 }

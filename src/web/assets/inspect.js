@@ -11,7 +11,7 @@ const DEADLINE_MS = 20000;
 /**
  * Takes one request on a direct path, and a few seconds behind a proxy. A probe that fails finds nothing.
  * @param {string | URL} base ends in a slash
- * @param {HeadersInit} [headers]
+ * @param {Record<string, string>} [headers]
  * @param {string} [test] the running test that uploads count against
  * @returns {Promise<PathEvidence>}
  */
@@ -24,6 +24,7 @@ export async function inspect(base, headers, test) {
     offers_h3: false,
     buffers_requests: false,
     buffers_replies: false,
+    streams_replies: false,
     compresses: false,
     caches: false,
     largest_upload: null,
@@ -32,7 +33,7 @@ export async function inspect(base, headers, test) {
   const signal = AbortSignal.timeout(DEADLINE_MS);
   /** @type {Ask} */
   const ask = (path, init) =>
-    fetch(new URL(`api/v1/inspect/${path}`, base), { headers, signal, cache: "no-store", ...init });
+    fetch(new URL(`api/v1/inspect/${path}`, base), { signal, cache: "no-store", ...init, headers: { ...headers, ...init?.headers } });
   try {
     await probe(ask, test, evidence);
   } catch {
@@ -67,8 +68,9 @@ async function probe(ask, test, evidence) {
 
   const again = await look(ask, path);
   evidence.caches = again.seen.nonce === seen.nonce;
-  // Asked twice, as one lost packet also brings both halves at once.
-  evidence.buffers_replies = (await replyIsHeld(ask, evidence)) && (await replyIsHeld(ask, evidence));
+  // Asked again, as a compressor or one lost packet also brings both halves at once.
+  for (let tries = 0; tries < 3; tries++) evidence.streams_replies ||= await replyStreams(ask, evidence);
+  evidence.buffers_replies = !evidence.streams_replies;
   await probeUploads(ask, test, Math.min(ms, again.ms), evidence);
 }
 
@@ -119,16 +121,17 @@ async function isRelayed(ask, url, seen, ms) {
  * @param {Ask} ask
  * @param {PathEvidence} evidence
  */
-async function replyIsHeld(ask, evidence) {
-  const response = await ask(`reply?r=${Math.random()}&sized=${evidence.software === "nginx"}`);
-  if (!response.ok || !response.body) return false;
-  evidence.compresses = (response.headers.get("content-encoding") ?? "identity") !== "identity";
+async function replyStreams(ask, evidence) {
+  // A compressor holds small pieces back too. A browser asks for a range uncompressed.
+  const headers = evidence.compresses ? { range: "bytes=0-" } : undefined;
+  const response = await ask(`reply?r=${Math.random()}&sized=${evidence.software === "nginx"}`, { headers });
+  if (!response.ok || !response.body) throw new Error(`status ${response.status}`);
+  evidence.compresses ||= (response.headers.get("content-encoding") ?? "identity") !== "identity";
   const reader = response.body.getReader();
   await reader.read();
   const firstByte = performance.now();
   while (!(await reader.read()).done);
-  // A compressor holds small pieces back too, and has a finding of its own.
-  return !evidence.compresses && performance.now() - firstByte < 100;
+  return performance.now() - firstByte >= 100;
 }
 
 /**

@@ -25,7 +25,7 @@ async function start({ base, token, long, single, only, reference }) {
   let code = "unreachable";
   try {
     /** @type {TestState} */
-    let state = await server.post("tests", { long, single, only, reference, tool: "page" });
+    let state = await server.post("tests", { long, single, only, reference, tool: "page", understands: ["any_finding"] });
     tell({ type: "admitted", id: state.id });
     while (!state.step) {
       tell({ type: "queued", position: state.position ?? 1 });
@@ -67,7 +67,7 @@ async function follow(server, id, step) {
     lastReply = performance.now();
     if (!next || t < newest) return;
     const { phase, direction } = next;
-    if (phase !== step.phase && phase !== "inspect" && phase !== "idle" && phase !== "done") tell({ type: "phase", phase, t });
+    if (phase !== step.phase && (phase === "download" || phase === "upload" || phase === "loss")) tell({ type: "phase", phase, t });
     [step, newest] = [next, t];
     transfers.follow(step);
     if (!live || !direction) return;

@@ -22,6 +22,10 @@ export const quantile = (points, share) =>
 /** The top of a scale. A lone spike may run off it, or it would flatten all the rest. @param {Points} points */
 const ceiling = (points) => Math.min(quantile(points, 1), 2.5 * quantile(points, 0.9));
 
+/** No line is drawn through a time without samples. @param {Points} points @param {Points} gaps */
+const split = (points, gaps) =>
+  [[0, -Infinity], ...gaps].map(([, from], index) => points.filter(([t]) => t > from && t <= (gaps[index]?.[0] ?? Infinity)));
+
 /**
  * @param {Chart} chart
  * @param {number | undefined} idle
@@ -30,6 +34,8 @@ const ceiling = (points) => Math.min(quantile(points, 1), 2.5 * quantile(points,
 function marks(chart, idle, shortest) {
   const traces = DIRECTIONS.flatMap((name) => (chart[name] ? [{ name, ...chart[name] }] : []));
   const pings = chart.latency_ms;
+  // Results in the history of an earlier release have none.
+  const gaps = traces.flatMap((trace) => trace.gaps_s ?? []);
   const span = Math.max(shortest, pings.at(-1)?.[0] ?? 0, ...traces.map((trace) => trace.end_s));
   const topRate = roundUp(Math.max(1, ...traces.map((trace) => ceiling(trace.mbps))));
   const topDelay = roundUp(Math.max(10, ceiling(pings)));
@@ -72,8 +78,8 @@ function marks(chart, idle, shortest) {
     svg(
       "svg",
       { viewBox: "0 0 100 100", preserveAspectRatio: "none", overflow: "visible" },
-      ...traces.map((trace) => curve(trace.name, [[trace.start_s, 0], ...trace.mbps], topRate, RATE, 0)),
-      curve("latency", pings, topDelay, DELAY, idle ?? pings[0]?.[1] ?? 0),
+      ...traces.flatMap(({ name, start_s, mbps }) => split([[start_s, 0], ...mbps], gaps).map((run) => curve(name, run, topRate, RATE, 0))),
+      ...split(pings, gaps).map((run) => curve("latency", run, topDelay, DELAY, idle ?? pings[0]?.[1] ?? 0)),
     ),
     ...traces.map((trace) => text(Math.min(x(trace.start_s), 84), RATE.floor, capital(trace.name), { class: trace.name, dy: 15 })),
     text(0, RATE.top, "Speed", { class: "" }),

@@ -44,6 +44,8 @@ export function detailsView(result) {
         ["", "Download", "Upload"],
         [
           byLoad("Interval, Mbit/s", interval),
+          byLoad("Second by second, Mbit/s", (load) => load.range_mbps?.map(digits).join(" to ") ?? NONE),
+          byLoad("Measured from", (load) => load.window_s?.map((seconds) => `${seconds.toFixed(1)} s`).join(" to ") ?? NONE),
           byLoad("Line loss", (load) => percent(load.loss_percent)),
           byLoad("Resent at full rate", (load) => percent(load.retransmit_percent)),
           byLoad("Data", (load) => bytes(load.bytes || null)),

@@ -49,9 +49,18 @@ export function speed(load) {
   return load.lower_bound ? `at least ${rate(load.mbps)}` : rate(load.mbps) + (load.doubtful ? ", doubtful" : "");
 }
 
-/** The most that load added to the median latency. @param {TestResult} result */
+/** The range of a line that varies, such as "mostly 21 to 55", in the unit of its figure. @param {Throughput | null} load */
+export function range(load) {
+  if (!load?.varies || !load.range_mbps || load.mbps == null) return "";
+  const scale = load.mbps < 999.5 ? 1 : 1000;
+  return `mostly ${load.range_mbps.map((mbps) => digits(mbps / scale)).join(" to ")}`;
+}
+
+/** The delay that the grade rests on, in words. Results of method 1 do not hold it. @param {TestResult} result */
 export function addedDelay(result) {
-  const idle = result.idle.latency_ms?.median;
-  const loaded = DIRECTIONS.flatMap((direction) => result[direction]?.latency_ms?.median ?? []);
-  return idle == null || !loaded.length ? null : Math.max(idle, ...loaded) - idle;
+  const loads = DIRECTIONS.flatMap((direction) => (result[direction]?.added_ms == null ? [] : result[direction]));
+  const [worst] = loads.sort((a, b) => (b.added_ms ?? 0) - (a.added_ms ?? 0));
+  // Rounding up could show a delay that belongs to the next grade.
+  const ms = worst?.added_ms == null ? null : worst.added_ms < 9.95 ? worst.added_ms : Math.floor(worst.added_ms);
+  return ms == null ? "" : `Load adds ${worst.latency_lower_bound ? "at least " : ""}${delay(ms)}`;
 }

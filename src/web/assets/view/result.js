@@ -3,7 +3,7 @@
 import { chartTable, chartView } from "./chart.js";
 import { detailsView } from "./details.js";
 import { fold, h, svg } from "./dom.js";
-import { addedDelay, capital, caveat, delay, delayParts, DIRECTIONS, NONE, rateParts, when } from "./format.js";
+import { addedDelay, capital, caveat, delay, delayParts, DIRECTIONS, NONE, range, rateParts, when } from "./format.js";
 
 /** @import {Direction, Finding, FindingCode, Grade, TestResult} from "../../api.js" */
 /** @import {Child} from "./dom.js" */
@@ -31,7 +31,9 @@ const TITLES = {
   proxy_cache: "A proxy caches the test",
   multiplexed_http: "The test shared one connection",
   proxy: "A proxy is in the path",
-  not_bbr: "The server does not use BBR",
+  not_bbr: "The download was not sent with BBR",
+  undetermined: "The line was not filled",
+  unknown: "Another finding",
 };
 
 const RATINGS = /** @type {const} */ (["poor", "fair", "good", "great"]);
@@ -47,8 +49,11 @@ export const label = (icon, ...words) =>
 const value = ([number, unit = ""], doubtful) =>
   h("p", { class: `value ${number === NONE ? "absent" : doubtful ? "doubtful" : ""}` }, h("b", {}, number), ` ${unit}`);
 
-/** @type {(name: string, heading: Child, body: Child, note: string) => HTMLElement} */
-const figure = (name, heading, body, note) => h("div", { class: `figure ${name}` }, heading, body, h("small", {}, note || "\xa0"));
+/** @type {(name: string, heading: Child, body: Child, ...notes: string[]) => HTMLElement} */
+const figure = (name, heading, body, ...notes) => {
+  const lines = notes.filter(Boolean).flatMap((note) => [h("br", {}), capital(note)]).slice(1);
+  return h("div", { class: `figure ${name}` }, heading, body, h("small", {}, ...(lines.length ? lines : ["\xa0"])));
+};
 
 /** @param {TestResult} result @param {Direction} direction */
 function speedFigure(result, direction) {
@@ -56,8 +61,8 @@ function speedFigure(result, direction) {
   const warning = caveat(load);
   const heading = label(direction, capital(direction), warning && h("span", { class: "tag" }, warning));
   if (load?.mbps == null) return figure(direction, heading, value([NONE]), load ? "Failed, so no figure" : "Not tested");
-  const loaded = load.latency_ms && `${delay(load.latency_ms.median)} under load`;
-  return figure(direction, heading, value(rateParts(load.mbps), Boolean(warning)), loaded ?? "");
+  const loaded = load.latency_ms && `${load.latency_lower_bound ? "at least " : ""}${delay(load.latency_ms.median)} under load`;
+  return figure(direction, heading, value(rateParts(load.mbps), Boolean(warning)), range(load), loaded ?? "");
 }
 
 /** @param {TestResult} result */
@@ -78,7 +83,7 @@ function figures(result) {
       `grade ${grade ? GRADES[grade] : ""}`,
       h("p", { class: "label" }, "Bufferbloat grade"),
       value([grade ?? NONE]),
-      grade ? `Load adds ${delay(addedDelay(result))}` : "Not graded",
+      grade ? addedDelay(result) : "Not graded",
     ),
   );
 }

@@ -1,0 +1,91 @@
+//! Stage 2, continued: what the packets lost at full load say. A line loses packets at random, when its queue
+//! overflows or is managed, or at a policer, and each leaves its own pattern.
+
+use crate::figures::Direction;
+use crate::loss::{self, Loss};
+use crate::recording::Tick;
+use crate::segments::{Evenness, Segments};
+use crate::signals::{Signals, delay_ms};
+use crate::stats;
+use crate::thresholds::*;
+use crate::token_bucket;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Drops {
+    pub in_window: Loss,
+    pub in_probe: Option<Loss>,
+    /// Full load lost packets that the line's own loss does not explain.
+    pub are_from_load: bool,
+    /// Most losses came while no queue stood. `None` if jitter could have hidden one.
+    pub are_stray: Option<bool>,
+    /// A queue overflowed or was managed at some time, the ramp included.
+    pub has_overflowed: bool,
+    pub is_policed: bool,
+    /// The delay in the window was more than jitter or a tiny buffer gives.
+    pub has_queue: bool,
+}
+
+impl Drops {
+    /// `None` where the kernel does not see the line's losses.
+    pub fn of(signals: &Signals, segments: &Segments) -> Option<Self> {
+        let (recording, direction) = (signals.recording, signals.direction);
+        if !recording.is_direct() || direction == Direction::Upload && recording.route.hides_gaps {
+            return None;
+        }
+        let (window, ticks) = (signals.after(segments.window_from), signals.ticks_after(segments.window_from));
+        let [in_window, in_all] =
+            [ticks, &signals.load.ticks].map(|ticks| Loss::at_full_load(ticks, recording, direction));
+        let in_probe = loss::probed(recording, direction);
+        let has_line_loss = in_probe.is_some_and(Loss::is_notable);
+        let has_queue = delay_ms(window, QUEUE_QUANTILE).is_some_and(|ms| ms >= TINY_QUEUE_MS.max(signals.noise_ms));
+
+        let before_losses = delays_before_losses(signals, ticks);
+        let are_stray = stats::quantile(&before_losses, 0.5).is_some_and(|ms| ms < signals.noise_ms);
+        let are_stray =
+            (signals.jitter_ms < TINY_QUEUE_MS).then_some(are_stray && signals.base_ms >= INSTANT_RECOVERY_MS);
+        let (are_from_load, is_policed) = match direction {
+            Direction::Download => {
+                let line_share = in_probe.map_or(0.0, Loss::share);
+                let are_from_load =
+                    in_window.share().max(in_all.share()) >= LOAD_DROP_SHARE + LINE_LOSS_MARGIN * line_share;
+                // Queue management also drops before the queue is full, but it lets no burst through.
+                let peak_ms = delay_ms(&signals.slices, 1.0).unwrap_or(0.0);
+                let is_behind_queue = segments.delivered >= Evenness::Steady
+                    && stats::quantile(&before_losses, 0.25).is_none_or(|ms| ms < BELOW_PEAK * peak_ms)
+                    && token_bucket::opening_burst_ms(signals, stats::mean_mbps(window))
+                        >= signals.noise_ms + LEAST_BUCKET_MS;
+                (are_from_load, are_from_load && (!has_queue && are_stray.is_some() || is_behind_queue))
+            }
+            Direction::Upload => {
+                let is_beyond_probe =
+                    in_window.share() >= 2.0 * LEAST_LOSS && in_probe.is_some_and(|loss| loss.lost == 0.0);
+                let are_from_load = in_window.lost > 0.0 && !has_line_loss;
+                let is_no_chance = is_beyond_probe || come_together(signals, ticks);
+                (are_from_load, are_from_load && is_no_chance && !has_queue && are_stray == Some(true))
+            }
+        };
+        let has_overflowed = are_from_load || in_all.lost > 0.0 && !has_line_loss;
+        Some(Self { in_window, in_probe, are_from_load, are_stray, has_overflowed, is_policed, has_queue })
+    }
+}
+
+/// For each tick with a loss, the highest delay in the time that the loss took to show.
+fn delays_before_losses(signals: &Signals, ticks: &[Tick]) -> Vec<f64> {
+    let lag_s = 2.0 * (TICK.as_secs_f64() + signals.round_trips(1.0));
+    let lossy = ticks.iter().filter(|tick| tick.lost > 0);
+    lossy.filter_map(|tick| delay_ms(stats::until(signals.after(tick.t - lag_s), tick.t), 1.0)).collect()
+}
+
+/// Whether losses fall within a round trip of one another much more often than chance would have it.
+fn come_together(signals: &Signals, ticks: &[Tick]) -> bool {
+    let reach_s = signals.round_trips(1.0) + TICK.as_secs_f64();
+    let lossy: Vec<&Tick> = ticks.iter().filter(|tick| tick.lost > 0).collect();
+    let has_company = |tick: &Tick| {
+        lossy.iter().filter(|other| (other.t - tick.t).abs() <= reach_s).map(|other| other.lost).sum::<u32>() > 1
+    };
+    let [all, together] = [false, true].map(|needs_company| {
+        lossy.iter().filter(|tick| !needs_company || has_company(tick)).map(|tick| f64::from(tick.lost)).sum::<f64>()
+    });
+    let by_chance = 1.0 - (-2.0 * reach_s * (all - 1.0) / (ticks.len() as f64 * TICK.as_secs_f64())).exp();
+    all >= LEAST_LOST && together / all >= by_chance + BEYOND_CHANCE * (1.0 - by_chance)
+}

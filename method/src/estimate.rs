@@ -1,0 +1,117 @@
+//! Stage 3: the line's mean rate over the window, and how much of it the test did not see.
+//!
+//! While a queue stands, the line delivers its capacity. In between, as after each tooth of cubic's sawtooth, it
+//! is taken to have had the capacity that it showed just before and after. That is as sure as the line is steady.
+
+use crate::drops::Drops;
+use crate::figures::Direction;
+use crate::segments::{Evenness, Segments};
+use crate::signals::Signals;
+use crate::stats::{self, Slice, quantile};
+use crate::thresholds::*;
+use crate::token_bucket;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Estimate {
+    pub from: f64,
+    pub to: f64,
+    pub mbps: f64,
+    /// Half of the interval, as a share of the rate.
+    pub uncertainty: f64,
+    /// The 10th and 90th percentile of the rate, second by second.
+    pub range_mbps: [f64; 2],
+    /// The line was full often enough for `mbps` to be its capacity. Otherwise it is just what was delivered.
+    pub is_capacity: bool,
+    /// The spread of the rate in the moments when the line was full, if there were enough of them.
+    pub variation: Option<f64>,
+}
+
+impl Estimate {
+    /// `None` until the ramp is over, or if nothing arrived.
+    pub fn of(signals: &Signals, segments: &Segments, drops: Option<&Drops>) -> Option<Self> {
+        let window = signals.after(segments.window_from);
+        let full = stats::full(window);
+        let full_s = stats::seconds(&full);
+        let variation = (full_s >= LEAST_FULL_S)
+            .then(|| stats::spread(&stats::span_rates(&full, signals.span_s().min(full_s / 4.0))));
+
+        let sending: Vec<Slice> = window.iter().copied().filter(|slice| !slice.is_resting).collect();
+        let spread = stats::spread(&stats::parts(&sending, BATCHES).map(stats::mean_mbps).collect::<Vec<_>>());
+        // For six batches, the 95 % interval of the mean is about as wide as their spread.
+        let delivered = Self::over(window, &sending, spread, variation)?;
+
+        let is_policed = drops.is_some_and(|drops| drops.is_policed);
+        let by_queue = || Self::by_queue(signals, segments, variation?).filter(|_| !is_policed);
+        if let Some(estimate) = by_queue() {
+            Some(estimate)
+        } else if is_at_ceiling(signals, segments, drops, delivered.mbps) {
+            Some(Self { is_capacity: true, ..delivered })
+        } else if is_policed && signals.direction == Direction::Upload {
+            let fit = token_bucket::fit(signals, window);
+            let uncertainty = if fit.has_saved_all { MOST_UNCERTAINTY } else { delivered.uncertainty };
+            Some(Self { mbps: fit.mbps, uncertainty, is_capacity: fit.has_saved_all, ..delivered })
+        } else {
+            Some(delivered)
+        }
+    }
+
+    /// `None` if too much of the window went unseen for the line's variation.
+    fn by_queue(signals: &Signals, segments: &Segments, variation: f64) -> Option<Self> {
+        let window = signals.after(segments.window_from);
+        let is_steady = segments.capacity >= Evenness::Steady;
+        let filled = filled_in(window, if is_steady { f64::INFINITY } else { signals.span_s() });
+        let unseen = 1.0 - stats::seconds(&stats::full(window)) / stats::seconds(window);
+        let added = stats::bytes(&filled) / stats::bytes(window) - 1.0;
+        let uncertainty = if is_steady { unseen * variation } else { (unseen * variation).hypot(added / 2.0) };
+        // Delay from elsewhere slows a sender down, where a full line is the fastest that it gets.
+        let is_ceiling = unseen <= 0.5 || added >= FLAT_SPREAD;
+        let estimate = Self::over(window, &filled, uncertainty, Some(variation))?;
+        (is_ceiling && estimate.uncertainty <= MOST_UNCERTAINTY && added <= MOST_ADDED)
+            .then_some(Self { is_capacity: true, ..estimate })
+    }
+
+    fn over(window: &[Slice], counted: &[Slice], uncertainty: f64, variation: Option<f64>) -> Option<Self> {
+        let by_second = stats::span_rates(counted, 1.0);
+        Some(Self {
+            from: window.first()?.start,
+            to: window.last()?.end,
+            mbps: Some(stats::mean_mbps(counted)).filter(|mbps| *mbps > 0.0)?,
+            uncertainty: uncertainty.hypot(LEAST_UNCERTAINTY).min(1.0),
+            range_mbps: [quantile(&by_second, 0.1)?, quantile(&by_second, 0.9)?],
+            is_capacity: false,
+            variation,
+        })
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.to - self.from
+    }
+}
+
+/// Whether an even rate is the line's although no queue shows it, as behind a policer or under queue management.
+fn is_at_ceiling(signals: &Signals, segments: &Segments, drops: Option<&Drops>, mbps: f64) -> bool {
+    // BBR ignores drops, so they show that it sends more than gets through. Cubic backs off, and is flat only if full.
+    let least = if signals.direction == Direction::Download { Evenness::Steady } else { Evenness::Flat };
+    let is_pushing = segments.delivered >= least && drops.is_some_and(|drops| drops.are_from_load);
+    let is_plain =
+        |slice: &Slice| slice.delay_ms.is_some_and(|ms| signals.times_load && ms >= signals.noise_ms + PLAIN_QUEUE_MS);
+    let queued: Vec<Slice> = signals.slices.iter().copied().filter(is_plain).collect();
+    let matches_ramp =
+        stats::seconds(&queued) >= PLAIN_QUEUE_S && (stats::mean_mbps(&queued) / mbps - 1.0).abs() <= STEADY_SPREAD;
+    is_pushing || segments.delivered >= Evenness::Steady && matches_ramp
+}
+
+/// Raises each stretch without a queue to the rate of the `reach_s` of full line on either side of it.
+fn filled_in(window: &[Slice], reach_s: f64) -> Vec<Slice> {
+    let full = stats::full(window);
+    let reach = (reach_s / TICK.as_secs_f64()).min(full.len() as f64) as usize;
+    let stretches = window.chunk_by(|a, b| a.is_full == b.is_full);
+    let raised = stretches.flat_map(|stretch| {
+        let at = stats::until(&full, stretch[0].start).len();
+        let around_mbps = stats::mean_mbps(&full[at.saturating_sub(reach)..full.len().min(at + reach)]);
+        let is_raised = !stretch[0].is_full && around_mbps > stats::mean_mbps(stretch);
+        let bytes = move |slice: &Slice| around_mbps * 1e6 / 8.0 * (slice.end - slice.start);
+        stretch.iter().map(move |slice| Slice { bytes: if is_raised { bytes(slice) } else { slice.bytes }, ..*slice })
+    });
+    raised.collect()
+}

@@ -1,0 +1,44 @@
+//! speedd's method: when a phase is over, what its samples come to, and why. It has no I/O, clock or sentences.
+//!
+//! A [`Controller`] steers one test and fills a [`Recording`]. [`assess`] takes each direction of it through
+//! these stages, each of which is a module and a value that [`Analysis`] holds:
+//!
+//! `signals` → `segments` and `drops` → `estimate` → `evidence` → `causes`
+//!
+//! The numbers that they decide with are all in `thresholds`.
+
+mod analysis;
+mod assessment;
+mod causes;
+mod chart;
+mod controller;
+mod drops;
+mod estimate;
+mod evidence;
+mod figures;
+mod finding;
+mod fitness;
+mod latency;
+mod loss;
+mod path;
+mod protocol;
+mod recording;
+mod segments;
+mod signals;
+mod stats;
+mod thresholds;
+mod token_bucket;
+
+pub use analysis::Analysis;
+pub use assessment::{Assessment, assess};
+pub use causes::of_path as path_findings;
+pub use controller::Controller;
+pub use figures::*;
+pub use finding::{Cause, Fault, Finding, FindingCode};
+pub use path::{PathEvidence, ProxySoftware};
+pub use protocol::{Choices, Failure, Live, Phase, Report, Step};
+pub use recording::{Load, Recording, Route, Tick};
+pub use thresholds::{LONG_LOAD_S, LONGEST_LOAD_S, LONGEST_LONG_TEST, LONGEST_TEST, TICK};
+
+/// Raised whenever the same samples would give another result.
+pub const METHOD_VERSION: u32 = 2;

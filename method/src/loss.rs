@@ -1,0 +1,88 @@
+//! Counting lost packets, and the probe at half load. Loss that goes on while the line is half empty is the line's own.
+
+use crate::figures::Direction;
+use crate::recording::{Load, Recording, Tick};
+use crate::thresholds::*;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Loss {
+    pub lost: f64,
+    pub packets: f64,
+}
+
+impl Loss {
+    /// The kernel's count of an upload's packets is too low if they arrive coalesced, so its bytes give the count.
+    pub fn at_full_load(ticks: &[Tick], recording: &Recording, direction: Direction) -> Self {
+        let (counted, bytes) = (Self::of(ticks), ticks.iter().map(|tick| tick.carried).sum::<u64>() as f64);
+        if direction == Direction::Download {
+            counted
+        } else {
+            Self { packets: bytes / segment_bytes(recording), ..counted }
+        }
+    }
+
+    fn of(ticks: &[Tick]) -> Self {
+        // A spurious retransmission may be found out only after the count began.
+        let lost =
+            ticks.iter().fold(0.0, |lost: f64, tick| (lost + f64::from(tick.lost) - f64::from(tick.spurious)).max(0.0));
+        Self { lost, packets: ticks.iter().map(|tick| f64::from(tick.packets)).sum() }
+    }
+
+    pub fn share(self) -> f64 {
+        (self.lost / self.packets.max(1.0)).min(1.0)
+    }
+
+    pub fn is_notable(self) -> bool {
+        self.lost >= LEAST_LOST && self.share() >= LEAST_LOSS
+    }
+}
+
+fn segment_bytes(recording: &Recording) -> f64 {
+    recording.route.segment_bytes.map_or(PACKET_BYTES, f64::from).max(PACKET_BYTES / 3.0)
+}
+
+/// The size of each upload in the probe.
+pub fn upload_bytes(recording: &Recording) -> u64 {
+    (PROBE_SEGMENTS * segment_bytes(recording)) as u64
+}
+
+/// The most packets whose loss an upload's probe can see.
+pub fn most_probed_packets(recording: &Recording) -> f64 {
+    let round_trips = LONGEST_PROBE_S * 1e3 / recording.base_rtt_ms();
+    (round_trips * f64::from(recording.choices.streams()) * PROBE_SEGMENTS.ceil() * PROBE_SHARE_SEEN).min(MOST_PACKETS)
+}
+
+/// When the queue has drained, and the full load's losses have been repaired.
+fn settled(recording: &Recording, load: &Load) -> f64 {
+    let loaded_ms = load.ticks.last().map_or(0.0, |tick| tick.rtt_ms);
+    load.end() + (2.0 * (TICK.as_secs_f64() + (loaded_ms + recording.base_rtt_ms()) / 1e3)).min(LONGEST_SETTLING_S)
+}
+
+/// What the probe found, if there was one.
+pub fn probed(recording: &Recording, direction: Direction) -> Option<Loss> {
+    let load = recording.load(direction)?;
+    let settled = settled(recording, load);
+    let ticks = &load.probe[load.probe.partition_point(|tick| tick.t <= settled)..];
+    let loss = match direction {
+        Direction::Download => {
+            let is_backlog =
+                |tick: &&Tick| tick.lost > 1 && f64::from(tick.lost) >= BACKLOG_SHARE * f64::from(tick.packets);
+            Loss::of(&ticks[ticks.iter().take_while(is_backlog).count()..])
+        }
+        // The kernel's count of packets is too low if they arrive coalesced.
+        Direction::Upload => {
+            let uploads = ticks.iter().map(|tick| tick.bytes).sum::<u64>() / upload_bytes(recording);
+            Loss { packets: (uploads as f64 * PROBE_SEGMENTS.ceil() * PROBE_SHARE_SEEN).round(), ..Loss::of(ticks) }
+        }
+    };
+    (loss.packets >= LEAST_PACKETS).then_some(loss)
+}
+
+pub fn is_probe_finished(recording: &Recording, direction: Direction, now: f64) -> bool {
+    let is_enough = |loss: Loss| {
+        let is_clear = loss.lost == 0.0 || loss.lost > CLEAR_LOSSES;
+        loss.packets >= if is_clear { ENOUGH_PACKETS } else { MOST_PACKETS } || loss.lost >= ENOUGH_LOSSES
+    };
+    probed(recording, direction).is_some_and(is_enough)
+        || recording.load(direction).is_none_or(|load| now >= settled(recording, load) + LONGEST_PROBE_S)
+}

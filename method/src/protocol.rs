@@ -1,0 +1,109 @@
+//! What the server and a client say to each other while a test runs.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::figures::{Direction, Point};
+use crate::path::PathEvidence;
+
+/// The kind of test that the user asked for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Choices {
+    /// The page runs it.
+    pub browser: bool,
+    pub long: bool,
+    pub single: bool,
+    pub only: Option<Direction>,
+}
+
+impl Choices {
+    /// A browser opens six connections, and pings need two.
+    pub fn streams(self) -> u32 {
+        if self.single { 1 } else { 4 }
+    }
+
+    pub fn includes(self, direction: Direction) -> bool {
+        self.only.is_none_or(|only| only == direction)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+pub enum Phase {
+    /// The server waits for `path` in a report.
+    Inspect,
+    Idle,
+    Download,
+    Upload,
+    /// A gentle transfer, which shows whether the line loses packets when it is not full.
+    Loss,
+    Done,
+    /// A phase of a later release. A client follows its step like any other.
+    #[serde(other)]
+    Unknown,
+}
+
+/// What a client is to do now.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Step {
+    /// When it changes, drop all transfers and start this step's.
+    pub number: u32,
+    pub phase: Phase,
+    /// Which way to transfer, if at all.
+    pub direction: Option<Direction>,
+    /// Transfers to run side by side. Each is repeated until the step is over.
+    pub streams: u32,
+    /// The size of the next transfer.
+    pub bytes: u64,
+    /// The time from one report to the next.
+    pub pause_ms: u32,
+}
+
+/// Figures to show while a direction is under load.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Live {
+    /// The rate just now.
+    pub mbps: f64,
+    /// The best figure so far.
+    pub estimate: f64,
+    /// Null while the ramp lasts.
+    pub ramp_end_s: Option<f64>,
+}
+
+/// What a client has seen since its last report. Times are seconds since the test left the queue.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default)]
+pub struct Report {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<PathEvidence>,
+    /// The HTTP version that the client speaks, `1.1`, `2` or `3`, which a proxy hides.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub http: Option<String>,
+    /// When an earlier report was sent, and how many milliseconds its reply took.
+    #[schema(value_type = Vec<Vec<f64>>)]
+    pub pings: Vec<Point>,
+    /// A time, and the bytes downloaded by then.
+    #[schema(value_type = Vec<Vec<f64>>)]
+    pub received: Vec<Point>,
+    pub failures: Vec<Failure>,
+    /// How near the client was to the limit of its processor, from 0 to 1.
+    pub busy: f64,
+    /// How long the client stood still, and its transfers with it.
+    pub paused_ms: f64,
+    /// The page has been out of sight.
+    pub hidden: bool,
+}
+
+/// A transfer that did not finish.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Failure {
+    pub step: u32,
+    /// Null if the connection broke. A 2xx status means that the reply was not speedd's.
+    pub status: Option<u16>,
+}

@@ -1,0 +1,98 @@
+//! Stage 2: where the ramp ends, and whether what follows is steady, varies or stalls.
+
+use crate::figures::Direction;
+use crate::signals::Signals;
+use crate::stats::{self, Slice};
+use crate::thresholds::*;
+
+/// How even a stretch is. Each level includes those before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Evenness {
+    Uneven,
+    Steady,
+    Flat,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Segments {
+    /// The figure describes everything from here to the end of the load.
+    pub window_from: f64,
+    /// Of the rate as it was delivered.
+    pub delivered: Evenness,
+    /// Of the rate in the moments when the line was full.
+    pub capacity: Evenness,
+    /// The higher rate before the window, if there was a burst allowance.
+    pub burst_mbps: Option<f64>,
+    /// The longest time in which nothing arrived, if that is too long for a working line.
+    pub stall_s: Option<f64>,
+}
+
+impl Segments {
+    pub fn of(signals: &Signals) -> Self {
+        let start = signals.load.start;
+        let first_full = signals.slices.iter().find(|slice| slice.is_full).map(|slice| slice.start);
+        // The overshoot of slow start takes a few round trips to repair.
+        let ramp_end = first_full.map_or(start + LONGEST_RAMP_S, |t| t + signals.round_trips(4.0));
+        let ramp_end = ramp_end.clamp(start + SHORTEST_RAMP_S, start + LONGEST_RAMP_S);
+        let from = |window_from: f64| {
+            let window = signals.after(window_from);
+            let sending: Vec<Slice> = window.iter().copied().filter(|slice| !slice.is_resting).collect();
+            let (delivered, capacity) = (evenness(&sending), evenness(&stats::full(window)));
+            Self { window_from, delivered, capacity, burst_mbps: None, stall_s: None }
+        };
+
+        // The window starts as early as it can. It starts later only to leave out a burst or a slow ramp.
+        let latest = signals.load.end() - FLAT_WINDOW_S;
+        let starts = std::iter::successors(Some(ramp_end), |t| Some(t + SPAN_S / 2.0));
+        let mut candidates = starts.take_while(|t| *t == ramp_end || *t <= latest).map(from);
+        let steady = candidates.find(|segments| segments.evenness() >= Evenness::Steady);
+        let chosen = steady.and_then(|steady| steady.after_its_start(signals, ramp_end));
+        Self { stall_s: stall_s(signals), ..chosen.unwrap_or_else(|| from(ramp_end)) }
+    }
+
+    pub fn evenness(&self) -> Evenness {
+        self.delivered.max(self.capacity)
+    }
+
+    /// `None` if the line ran both slower and faster before. It then varies, and is steady now only by chance.
+    fn after_its_start(self, signals: &Signals, ramp_end: f64) -> Option<Self> {
+        let window = signals.after(self.window_from);
+        let full = stats::full(window);
+        let mbps = stats::mean_mbps(if self.capacity >= self.delivered { &full } else { window });
+        let earlier = stats::until(signals.after(signals.load.start + SPAN_S), self.window_from);
+        let rates = |slices: &[Slice]| {
+            stats::span_rates(slices, signals.span_s())
+                .into_iter()
+                .filter(|_| stats::seconds(slices) >= SPAN_S / 2.0)
+                .collect::<Vec<_>>()
+        };
+        let was_slower =
+            rates(&stats::full(stats::after(earlier, ramp_end))).iter().any(|rate| *rate * BURST_RATIO < mbps);
+        let burst_mbps = rates(earlier).into_iter().reduce(f64::max).filter(|rate| *rate >= BURST_RATIO * mbps);
+        let is_early = self.window_from <= signals.load.start + LONGEST_RAMP_S;
+        let was_never_full = stats::seconds(&stats::full(earlier)) < LEAST_FULL_S;
+        (!was_slower && (is_early || burst_mbps.is_some() || was_never_full)).then_some(Self { burst_mbps, ..self })
+    }
+}
+
+fn evenness(slices: &[Slice]) -> Evenness {
+    if stats::seconds(slices) < LEAST_FULL_S {
+        return Evenness::Uneven;
+    }
+    let rates: Vec<f64> = stats::parts(slices, BATCHES).map(stats::mean_mbps).collect();
+    // Each batch may have got one packet more or less.
+    let one_packet = (PACKET_BYTES * BATCHES as f64 / stats::bytes(slices)).min(STEADY_SPREAD);
+    match stats::spread(&rates) - one_packet {
+        ..=FLAT_SPREAD => Evenness::Flat,
+        ..=STEADY_SPREAD => Evenness::Steady,
+        _ => Evenness::Uneven,
+    }
+}
+
+fn stall_s(signals: &Signals) -> Option<f64> {
+    let is_silent = |slice: &Slice| slice.bytes < NEXT_TO_NOTHING_BYTES;
+    let flowing = &signals.slices[signals.slices.iter().take_while(|slice| is_silent(slice)).count()..];
+    let silences = flowing.split(|slice| !is_silent(slice)).map(stats::seconds);
+    let is_lumpy = signals.direction == Direction::Upload && signals.recording.path.buffers_requests;
+    silences.reduce(f64::max).filter(|seconds| !is_lumpy && *seconds >= STALL_S + signals.round_trips(4.0))
+}

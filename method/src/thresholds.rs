@@ -1,0 +1,212 @@
+//! Every number that the method decides with, each with its unit and its reason. Shares run from 0 to 1.
+
+use std::time::Duration;
+
+// Steering a test.
+
+/// How often both ends take a sample.
+pub const TICK: Duration = Duration::from_millis(50);
+/// The inspection, the idle phase and two loads with their waits and probes, each at its longest. A client then gives up.
+pub const LONGEST_TEST: Duration = Duration::from_secs(100);
+pub const LONGEST_LONG_TEST: Duration = Duration::from_secs(130);
+/// The client's own inspection gives up after 20 s.
+pub const LONGEST_INSPECTION_S: f64 = 25.0;
+/// Enough to see the line's jitter. A far line makes do with half as many after `USUAL_IDLE_S`.
+pub const IDLE_PINGS: usize = 16;
+pub const IDLE_PAUSE_MS: u32 = 25;
+pub const USUAL_IDLE_S: f64 = 1.5;
+pub const LONGEST_IDLE_S: f64 = 8.0;
+pub const REPORT_PAUSE_MS: u32 = 100;
+/// Below this the reports would be a load of their own, so they come half as often.
+pub const SLOW_LINE_MBPS: f64 = 10.0;
+/// A direction in which nothing arrives for this long has failed.
+pub const LONGEST_SILENCE_S: f64 = 8.0;
+/// A load ends after this long plus so many round trips, since TCP's ramp and recovery count in those.
+pub const DEADLINE_S: f64 = 7.8;
+pub const DEADLINE_ROUND_TRIPS: f64 = 24.0;
+/// The longest that an ordinary test loads one direction.
+pub const LONGEST_LOAD_S: f64 = 15.0;
+/// How long a long test loads each direction.
+pub const LONG_LOAD_S: f64 = 30.0;
+/// A shorter window gives a figure that jumps about on the page.
+pub const SHORTEST_LIVE_WINDOW_S: f64 = 0.3;
+/// Ten ticks are missing.
+pub const SHORTEST_CHART_GAP_S: f64 = 0.5;
+
+// What a client may report.
+
+/// For each series: twice what the longest test needs.
+pub const MOST_POINTS: usize = 2000;
+pub const LONGEST_PING_MS: f64 = 60_000.0;
+/// The client's clock starts later than the server's, so only rounding puts a sample ahead.
+pub const CLOCK_SLACK_S: f64 = 0.5;
+/// A client's rate may exceed the server's by this share, as a proxy's buffers fill and drain.
+pub const COUNT_TOLERANCE: f64 = 0.05;
+
+// Sizes of transfers.
+
+/// More than a load moves on one connection.
+pub const DOWNLOAD_BYTES: u64 = 4_000_000_000;
+/// A browser must describe the whole body beforehand.
+pub const UPLOAD_BYTES: u64 = 256 << 20;
+/// To fall back on when a proxy refuses uploads: under nginx's default cap, and under any.
+pub const SMALLER_UPLOADS: [u64; 2] = [1_000_000, 60_000];
+/// Through a proxy that holds whole bodies, a transfer lasts this long, or else so many round trips.
+pub const BUFFERED_DOWNLOAD_S: f64 = 4.0;
+pub const BUFFERED_UPLOAD_S: f64 = 0.5;
+pub const BUFFERED_ROUND_TRIPS: f64 = 4.0;
+pub const SMALLEST_BUFFERED_DOWNLOAD: u64 = 1 << 20;
+pub const SMALLEST_BUFFERED_UPLOAD: u64 = 16 << 10;
+/// What a proxy can hold on its disk without harm.
+pub const LARGEST_BUFFERED_DOWNLOAD: u64 = 64 << 20;
+
+// Signals.
+
+pub const PACKET_BYTES: f64 = 1448.0;
+/// Less than any packet of load. Replies to reports are counted even while no load gets through.
+pub const NEXT_TO_NOTHING_BYTES: f64 = 700.0;
+/// The idle pings up to this quantile show the line's jitter. The rest may have been sent twice.
+pub const JITTER_QUANTILE: f64 = 0.8;
+/// Under load a packet also waits for the slower ones ahead of it, which adds half as much again.
+pub const JITTER_UNDER_LOAD: f64 = 1.5;
+/// Less delay than this, plus this share of the round trip, may be that of timers and the scheduler.
+pub const LEAST_QUEUE_MS: f64 = 2.5;
+pub const LEAST_QUEUE_SHARE: f64 = 0.01;
+/// A ping passes through programs at both ends, which load keeps waiting for longer.
+pub const LEAST_PING_QUEUE_MS: f64 = 7.5;
+/// ProbeRTT holds a connection back for this long and two round trips after the kernel last showed it.
+pub const PROBE_RTT_TAIL_S: f64 = 0.15;
+
+// Segments.
+
+/// The ramp lasts until the line is first full, but within these bounds.
+pub const SHORTEST_RAMP_S: f64 = 1.0;
+pub const LONGEST_RAMP_S: f64 = 2.9;
+/// A window is cut into so many batches, whose standard deviation, as a share of the mean, is its spread.
+pub const BATCHES: usize = 6;
+/// Only a line of a fixed rate is this even; a processor or a radio is not.
+pub const FLAT_SPREAD: f64 = 0.005;
+/// The spread that jitter and batching give a line of a fixed rate.
+pub const STEADY_SPREAD: f64 = 0.02;
+/// A flat rate needs the shorter window. The longer one holds several swings of a radio link.
+pub const FLAT_WINDOW_S: f64 = 3.0;
+pub const WINDOW_S: f64 = 5.2;
+/// Fewer round trips than these show too little of TCP's behaviour.
+pub const WINDOW_ROUND_TRIPS: f64 = 10.0;
+/// The least time for which a queue must have stood to tell the line's rate.
+pub const LEAST_FULL_S: f64 = 0.6;
+/// Rates are compared over this long. Counts that wait for lost packets need the longer span.
+pub const SPAN_S: f64 = 0.5;
+pub const IN_ORDER_SPAN_S: f64 = 1.5;
+/// A start that was this much faster than the steady rate after it is a burst allowance.
+pub const BURST_RATIO: f64 = 1.15;
+/// With this spread between its spans, a full line counts as varying.
+pub const VARYING_SPREAD: f64 = 0.07;
+/// Silence for this long, plus four round trips, is more than a retransmission timeout explains.
+pub const STALL_S: f64 = 0.9;
+
+// The estimate.
+
+/// What no spread shows: headers, pings, and the clocks.
+pub const LEAST_UNCERTAINTY: f64 = 0.01;
+/// A figure is the line's if its uncertainty is at most this, which keeps the error under 5 %.
+pub const MOST_UNCERTAINTY: f64 = 0.04;
+/// The most that may be added for the moments when the sender left the line partly empty. Cubic's sawtooth leaves 15 %.
+pub const MOST_ADDED: f64 = 0.15;
+/// A policer's rate is put at most this far above the mean of cubic's sawtooth, so that it cannot be 5 % too high.
+pub const MOST_SPILLED: f64 = 0.045;
+/// A queue of this length, for this long, shows the line's rate even in the ramp.
+pub const PLAIN_QUEUE_MS: f64 = 15.0;
+pub const PLAIN_QUEUE_S: f64 = 0.15;
+
+// Loss.
+
+/// Half of the last packet stays empty for the request's headers. Four packets at a time fit any queue.
+pub const PROBE_SEGMENTS: f64 = 3.5;
+/// A gap shows only if a packet follows it, so the last of the four tells nothing.
+pub const PROBE_SHARE_SEEN: f64 = 0.75;
+/// A probe ends with these packets if it lost none or clearly many, else with the larger number.
+pub const ENOUGH_PACKETS: f64 = 2000.0;
+pub const MOST_PACKETS: f64 = 8000.0;
+pub const CLEAR_LOSSES: f64 = 12.0;
+pub const ENOUGH_LOSSES: f64 = 40.0;
+pub const LEAST_PACKETS: f64 = 30.0;
+pub const LONGEST_PROBE_S: f64 = 3.0;
+/// The longest wait for the queue to drain and for the full load's losses to be repaired.
+pub const LONGEST_SETTLING_S: f64 = 3.0;
+/// More retransmissions than this share of a tick's packets are left over from the full load.
+pub const BACKLOG_SHARE: f64 = 0.14;
+/// Loss is worth naming from this share, and is no chance from this count.
+pub const LEAST_LOSS: f64 = 0.0025;
+pub const LEAST_LOST: f64 = 3.0;
+/// Below this share of retransmissions at full load, a probe could find no loss worth naming.
+pub const RESENT_WORTH_PROBING: f64 = 0.001;
+/// Full load itself causes drops if it resends this share beyond the line's loss times the margin.
+pub const LOAD_DROP_SHARE: f64 = 0.015;
+pub const LINE_LOSS_MARGIN: f64 = 1.5;
+/// The delay that a queue reaches again and again, and a lone spike does not.
+pub const QUEUE_QUANTILE: f64 = 0.85;
+/// A queue that is under this share of its peak is not overflowing.
+pub const BELOW_PEAK: f64 = 0.8;
+/// An opening burst that exceeds the jitter by this much came out of a token bucket.
+pub const LEAST_BUCKET_MS: f64 = 4.0;
+/// Losses are synchronised if this share of those that chance would leave alone have company.
+pub const BEYOND_CHANCE: f64 = 0.6;
+/// A queue that never grows beyond this drops as a policer does.
+pub const TINY_QUEUE_MS: f64 = 6.5;
+/// With a shorter round trip, a sender makes up for a few lost packets at once.
+pub const INSTANT_RECOVERY_MS: f64 = 1.0;
+
+// The two ends.
+
+/// A window or buffer that holds the sender back for this share of the time sets the rate.
+pub const HELD_SHARE: f64 = 0.2;
+/// The share of its processors at which the server, and the client, are at their limit.
+pub const BUSY_SERVER: f64 = 0.85;
+pub const BUSY_CLIENT: f64 = 0.6;
+/// Somewhat under half of what each client reaches on loopback, on two shared cores.
+pub const BROWSER_NEAR_CEILING_MBPS: f64 = 1500.0;
+pub const PROGRAM_NEAR_CEILING_MBPS: f64 = 15_000.0;
+/// What a socket holds at the least, and so moves while its program stands still.
+pub const BRIDGING_BYTES: f64 = 65_536.0;
+/// Pauses that no buffer bridges lower the rate from this share of the time; a flat rate is given more credit.
+pub const UNBRIDGED_PAUSES: f64 = 0.03;
+pub const UNBRIDGED_PAUSES_IF_FLAT: f64 = 0.1;
+/// Standing still for this share of the time spoils the pings, even where buffers keep the line full.
+pub const MOST_PAUSED: f64 = 0.4;
+/// Payload fills at most 96 % of a link, and several senders leave a little more unused.
+pub const FULL_LINK: f64 = 0.88;
+/// A link that carries this share of its stated rate does not have that rate.
+pub const IMPLAUSIBLE_LINK: f64 = 1.2;
+/// Others' traffic under this share of the test's own moves its figure by less than the method's error.
+pub const NEGLIGIBLE_TRAFFIC: f64 = 0.02;
+
+// Latency.
+
+/// The most that a request's headers and body add to a bare packet, and that the programs at both ends add.
+pub const REQUEST_BYTES: f64 = 1200.0;
+pub const HANDLING_MS: f64 = 1.5;
+/// The added latency under which the grade is A+, A, B, C and D, as in common use.
+pub const GRADES_MS: [f64; 5] = [5.0, 30.0, 60.0, 200.0, 400.0];
+/// Bufferbloat begins with grade B.
+pub const BUFFERBLOAT_MS: f64 = GRADES_MS[1];
+
+/// The limits of the ratings `great`, `good` and `fair`.
+pub type Limits = [f64; 3];
+
+/// What each use asks of a line.
+pub mod needs {
+    use super::Limits;
+
+    pub const STREAMING_MBPS: Limits = [25.0, 7.0, 3.0];
+    pub const STREAMING_LOSS_PERCENT: Limits = [1.0, 4.0, 10.0];
+    pub const GAMING_IDLE_MS: Limits = [30.0, 60.0, 120.0];
+    pub const GAMING_LOADED_MS: Limits = [60.0, 120.0, 250.0];
+    pub const GAMING_JITTER_MS: Limits = [10.0, 20.0, 40.0];
+    pub const GAMING_LOSS_PERCENT: Limits = [0.25, 1.0, 2.5];
+    pub const GAMING_MBPS: Limits = [3.0, 1.0, 0.5];
+    pub const CALLS_IDLE_MS: Limits = [100.0, 200.0, 400.0];
+    pub const CALLS_LOADED_MS: Limits = [150.0, 300.0, 600.0];
+    pub const CALLS_LOSS_PERCENT: Limits = [0.5, 2.0, 5.0];
+    pub const CALLS_MBPS: Limits = [4.0, 1.5, 0.5];
+}

@@ -1,0 +1,222 @@
+//! Whole tests over lines that exist only as formulas.
+
+use speedd_method::{
+    Assessment, Choices, Controller, Direction, FindingCode, Grade, PathEvidence, Phase, Rating, Report, Route, Tick,
+    Trust, assess,
+};
+
+const RTT_MS: f64 = 20.0;
+
+struct Line<F> {
+    /// By the seconds since the load began.
+    mbps: F,
+    rtt_ms: f64,
+    queue_ms: f64,
+    /// A packet a second, at full load only.
+    loses: bool,
+    /// How long the server stands still in every 100 ms.
+    paused_ms: u32,
+    /// What other clients move in each tick, and the share of the server's link that is in use.
+    others: u64,
+    link: f64,
+    /// How fast the clock runs with which the client stamps its counts of the download.
+    clock: f64,
+    choices: Choices,
+    /// Goes with every report.
+    report: Report,
+}
+
+fn line<F: FnMut(f64) -> f64>(mbps: F) -> Line<F> {
+    let report = Report { path: Some(PathEvidence::default()), ..Report::default() };
+    Line {
+        mbps,
+        rtt_ms: RTT_MS,
+        queue_ms: 10.0,
+        loses: false,
+        paused_ms: 0,
+        others: 0,
+        link: 0.0,
+        clock: 1.0,
+        choices: Choices::default(),
+        report,
+    }
+}
+
+impl<F: FnMut(f64) -> f64> Line<F> {
+    fn test(mut self) -> Assessment {
+        let mut controller = Controller::new(self.choices);
+        *controller.route_mut() =
+            Route { min_rtt_ms: Some(self.rtt_ms), congestion_control: Some("bbr".into()), ..Route::default() };
+        let mut downloaded = 0;
+        for count in 1..2000 {
+            let (t, step) = (f64::from(count) * 0.05, controller.step());
+            let mut tick = Tick { t, rtt_ms: self.rtt_ms, ..Tick::default() };
+            if step.phase == Phase::Done {
+                return assess(controller.recording());
+            }
+            if let Some(direction) = step.direction {
+                controller.transfer_began(t - 0.05);
+                let elapsed = t - controller.recording().load(direction).unwrap().start;
+                tick.carried = ((self.mbps)(elapsed) * 1e6 / 8.0 * 0.05) as u64;
+                (tick.bytes, tick.packets) = (tick.carried, (tick.carried / 1448) as u32);
+                (tick.others, tick.link) = (self.others, self.link);
+                tick.rtt_ms += self.queue_ms;
+                tick.lost = u32::from(self.loses && step.phase == Phase::Download && count % 20 == 0);
+                tick.paused_ms = self.paused_ms * (count % 2);
+                downloaded += if direction == Direction::Download { tick.bytes } else { 0 };
+            }
+            let start = controller.recording().download.as_ref().map_or(t, |load| load.start);
+            let (pings, received) =
+                (vec![[t, tick.rtt_ms + 0.5]], vec![[start + (t - start) * self.clock, downloaded as f64]]);
+            controller.hear(Report { pings, received, ..self.report.clone() }, t);
+            controller.tick(tick);
+        }
+        panic!("the test did not end");
+    }
+}
+
+fn codes(assessment: &Assessment) -> Vec<FindingCode> {
+    let mut codes: Vec<_> = assessment.findings.iter().map(|finding| finding.cause.code()).collect();
+    codes.dedup();
+    codes
+}
+
+fn download_mbps(assessment: &Assessment) -> f64 {
+    assessment.download.as_ref().unwrap().mbps.unwrap()
+}
+
+#[test]
+fn a_flat_line_is_done_three_seconds_after_its_ramp() {
+    let assessment = line(|t| 100.0 * t.min(1.0)).test();
+    assert_eq!((download_mbps(&assessment), assessment.trust, codes(&assessment)), (100.0, Trust::Good, vec![]));
+    assert_eq!(assessment.idle.latency_ms.unwrap().median, RTT_MS, "the request's own cost is taken off");
+    assert_eq!((assessment.grade, assessment.fitness.gaming), (Some(Grade::A), Some(Rating::Great)));
+    for side in [assessment.download.unwrap(), assessment.upload.unwrap()] {
+        let [from, to] = side.window_s.unwrap();
+        assert!((0.9..1.1).contains(&from) && (2.95..3.1).contains(&(to - from)), "{side:?}");
+    }
+}
+
+#[test]
+fn a_varying_line_gives_its_mean_and_range_and_is_good() {
+    let mut random = fastrand::Rng::with_seed(5);
+    for _ in 0..20 {
+        let rates: Vec<f64> = (0..20).map(|second| [10.0, 60.0][second % 2] + 20.0 * random.f64()).collect();
+        let assessment = line(|t| rates[(t - 0.01) as usize]).test();
+        assert_eq!((codes(&assessment), assessment.trust), (vec![FindingCode::Unstable], Trust::Good));
+        let upload = assessment.upload.unwrap();
+        let ([from, to], [low, high], mbps) =
+            (upload.window_s.unwrap(), upload.range_mbps.unwrap(), upload.mbps.unwrap());
+        let truth =
+            (0..1000).map(|step| rates[(from + (to - from) * f64::from(step) / 1e3) as usize]).sum::<f64>() / 1e3;
+        assert!(from <= 3.0 && to - from >= 5.0 && (mbps / truth - 1.0).abs() < 0.01, "{truth}: {upload:?}");
+        assert!(upload.varies && low < 0.8 * mbps && high > 1.2 * mbps, "{upload:?}");
+    }
+}
+
+#[test]
+fn a_shared_server_casts_doubt_only_if_it_was_short_of_something() {
+    let with = |others, link| {
+        let assessment = Line { others, link, ..line(|_| 50.0) }.test();
+        (codes(&assessment), assessment.trust)
+    };
+    assert_eq!([with(1_000_000, 0.0), with(1_000_000, 0.5)], [(vec![], Trust::Good), (vec![], Trust::Good)]);
+    assert_eq!(with(1_000_000, 0.95), (vec![FindingCode::ServerBusy], Trust::Doubtful));
+    assert_eq!(with(0, 0.95), (vec![FindingCode::ServerLimited], Trust::Doubtful));
+}
+
+#[test]
+fn a_client_that_squeezes_its_times_gets_the_servers_figure() {
+    for clock in [0.085, 0.5, 0.8] {
+        let mut line = Line { clock, ..line(|_| 20.0) };
+        line.report.path = Some(PathEvidence { proxy: true, ..PathEvidence::default() });
+        let download = line.test().download.unwrap();
+        assert!(download.doubtful && download.mbps.is_none_or(|mbps| mbps < 21.0), "{clock}: {download:?}");
+    }
+}
+
+#[test]
+fn the_interval_holds_the_truth_whatever_the_rate_the_ramp_and_the_noise() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let held = (0..40).filter(|_| {
+        let (truth, ramp_s, noise) = (10f64.powf(random.f64() * 2.7), 0.2 + 4.0 * random.f64(), 0.2 * random.f64());
+        let mut line = line(|t| truth * (t / ramp_s).powi(3).min(1.0) * (1.0 + noise * (random.f64() - 0.5)));
+        line.choices.only = Some(Direction::Download);
+        let download = line.test().download.unwrap();
+        assert!((download.mbps.unwrap() / truth - 1.0).abs() < 0.03, "{truth}: {download:?}");
+        (download.low_mbps.unwrap()..download.high_mbps.unwrap()).contains(&truth)
+    });
+    assert!(held.count() >= 36);
+}
+
+#[test]
+fn only_the_long_test_outlasts_a_long_burst() {
+    let bursting = || line(|t| if t < 12.0 { 200.0 } else { 50.0 });
+    assert_eq!(download_mbps(&bursting().test()), 200.0);
+    let choices = Choices { long: true, only: Some(Direction::Download), ..Choices::default() };
+    let long = Line { choices, ..bursting() }.test();
+    assert_eq!((download_mbps(&long), codes(&long), long.upload), (50.0, vec![FindingCode::Unstable], None));
+}
+
+#[test]
+fn bufferbloat_begins_at_30_ms() {
+    let with_queue = |queue_ms| Line { queue_ms, ..line(|_| 50.0) }.test();
+    assert_eq!(codes(&with_queue(29.0)), []);
+    let bloated = with_queue(30.0);
+    assert_eq!((codes(&bloated), bloated.grade), (vec![FindingCode::Bufferbloat], Some(Grade::B)));
+    assert_eq!(bloated.trust, Trust::Good);
+}
+
+#[test]
+fn a_rate_that_fills_no_queue_is_a_lower_bound() {
+    let assessment = Line { queue_ms: 0.0, ..line(|_| 50.0) }.test();
+    assert_eq!((codes(&assessment), assessment.trust), (vec![FindingCode::Undetermined], Trust::Doubtful));
+    assert!(assessment.upload.unwrap().lower_bound && assessment.grade.is_none());
+}
+
+#[test]
+fn a_few_lost_packets_explain_no_rate_on_a_lan() {
+    let choices = Choices { only: Some(Direction::Download), ..Choices::default() };
+    let at = |rtt_ms| codes(&Line { rtt_ms, queue_ms: 0.0, loses: true, choices, ..line(|_| 50.0) }.test());
+    assert_eq!((at(0.1), at(20.0)), (vec![FindingCode::Undetermined], vec![FindingCode::Loss]));
+}
+
+#[test]
+fn a_busy_device_is_blamed_only_if_the_rate_shows_it() {
+    let busy = |wobble: f64| {
+        let mut line = Line { queue_ms: 10.0 - 2.0 * wobble, ..line(move |t| 50.0 + wobble * (3.0 * t).sin()) };
+        line.report.busy = 0.9;
+        codes(&line.test())
+    };
+    assert_eq!((busy(0.0), busy(5.0)), (vec![], vec![FindingCode::ClientLimited]));
+}
+
+#[test]
+fn a_server_that_pauses_is_blamed_unless_its_buffers_bridge_the_pauses() {
+    let at = |mbps: f64, paused_ms| codes(&Line { paused_ms, ..line(move |_| mbps) }.test());
+    assert_eq!((at(20.0, 30), at(300.0, 15)), (vec![], vec![]));
+    assert_eq!(at(300.0, 30), [FindingCode::ServerLimited]);
+    assert_eq!(at(20.0, 60), [FindingCode::ServerLimited], "most pings wait for the server");
+}
+
+#[test]
+fn a_hidden_page_and_a_dead_line_are_named() {
+    let mut hidden = line(|_| 50.0);
+    hidden.report.hidden = true;
+    let hidden = hidden.test();
+    assert_eq!((codes(&hidden), hidden.trust), (vec![FindingCode::Interrupted], Trust::Doubtful));
+
+    let dead = line(|t| if t < 1.0 { 50.0 } else { 0.0 }).test();
+    assert_eq!((codes(&dead), dead.trust), (vec![FindingCode::TransferFailed], Trust::Invalid));
+    assert_eq!(dead.download.unwrap().mbps, None);
+}
+
+#[test]
+fn behind_a_proxy_the_kernels_figures_are_left_out() {
+    let mut line = line(|_| 50.0);
+    line.report.path = Some(PathEvidence { proxy: true, ..PathEvidence::default() });
+    let assessment = line.test();
+    assert_eq!((download_mbps(&assessment), codes(&assessment)), (50.0, vec![FindingCode::Proxy]));
+    let download = assessment.download.unwrap();
+    assert_eq!((download.loss_percent, download.retransmit_percent), (None, None));
+}

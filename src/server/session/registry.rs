@@ -1,0 +1,88 @@
+//! The tests that wait, run or have just ended, and the task that samples each.
+
+use std::collections::{HashMap, VecDeque};
+use std::net::IpAddr;
+use std::sync::{Arc, Mutex, Weak};
+use std::time::Duration;
+
+use http::StatusCode;
+
+use super::demand::AddressTraffic;
+use super::lifecycle::{Session, Status};
+use super::pulse::Pulse;
+use crate::limits::TransferMeter;
+use crate::server::error::ApiError;
+use crate::sync::lock;
+
+/// The limits bound the tests that wait or run. A finished one is only waiting for its result to be fetched.
+const MOST_FINISHED: usize = 256;
+
+#[derive(Default, Clone)]
+pub struct Sessions(Arc<Mutex<Registry>>);
+
+#[derive(Default)]
+struct Registry {
+    by_id: HashMap<String, Arc<Session>>,
+    /// The ids of the latest tests to finish, the oldest first.
+    finished: VecDeque<String>,
+}
+
+impl Sessions {
+    pub fn find(&self, id: &str) -> Result<Arc<Session>, ApiError> {
+        let unknown = "This test has ended, or its client was silent for too long.";
+        lock(&self.0)
+            .by_id
+            .get(id)
+            .cloned()
+            .ok_or_else(|| ApiError::new(StatusCode::NOT_FOUND, "unknown_test", unknown))
+    }
+
+    /// Counts an upload against a test's place, but not among its samples.
+    pub fn probe_meter(&self, id: &str) -> Option<TransferMeter> {
+        self.find(id).ok()?.probe_meter()
+    }
+
+    /// The counter that the tests of one address share.
+    pub(super) fn traffic_of(&self, address: IpAddr) -> Arc<AddressTraffic> {
+        let registry = lock(&self.0);
+        let other = registry.by_id.values().find(|session| session.visitor.client.ip == address);
+        other.map(|session| session.visitor.traffic.clone()).unwrap_or_default()
+    }
+
+    pub(super) fn adopt(&self, session: Arc<Session>) {
+        tokio::spawn(self.clone().watch(Arc::downgrade(&session)));
+        lock(&self.0).by_id.insert(session.id.clone(), session);
+    }
+
+    pub(super) fn remove(&self, id: &str) {
+        let session = lock(&self.0).by_id.remove(id);
+        drop(session);
+    }
+
+    fn note_finished(&self, id: &str) {
+        let mut registry = lock(&self.0);
+        registry.finished.push_back(id.to_owned());
+        let oldest = (registry.finished.len() > MOST_FINISHED).then(|| registry.finished.pop_front()).flatten();
+        drop(registry);
+        oldest.inspect(|id| self.remove(id));
+    }
+
+    /// Samples a test until it is stopped or its client has gone.
+    async fn watch(self, session: Weak<Session>) {
+        let (mut pulse, mut status) = (Pulse::new(), Status::Resting);
+        loop {
+            let paused = if let Status::Loading { beat } = status {
+                pulse.pauses_until_tick(beat, || drop(session.upgrade().inspect(|session| session.beat()))).await
+            } else {
+                pulse.tick().await;
+                Duration::ZERO
+            };
+            let Some(session) = session.upgrade() else { return };
+            match (std::mem::replace(&mut status, session.tick(paused)), status) {
+                (_, Status::Over) => return self.remove(&session.id),
+                (before, Status::Finished) if before != Status::Finished => self.note_finished(&session.id),
+                _ => {}
+            }
+        }
+    }
+}
