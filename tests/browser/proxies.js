@@ -1,6 +1,6 @@
-// Real nginx and Caddy in front of speedd, at the far end of an emulated line.
+// Real nginx, Caddy, Traefik and HAProxy in front of speedd, at the far end of an emulated line.
 
-import { execFile, execFileSync, spawn } from "node:child_process";
+import { execFile, execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
@@ -16,6 +16,10 @@ const shipped = (name) => fs.readFileSync(path.join(root, "etc", name), "utf8");
 const UPSTREAM = "127.0.0.1:8989";
 const CERTIFICATES = "/etc/ssl/speed.example.com";
 const PORT = 8443;
+const TRAEFIK = path.join(process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), ".cache"), "speedd/traefik/bin/traefik");
+
+/** Why a setup cannot run here, if so. In CI it runs all the same, and fails. */
+export const lack = ({ command }) => command[0] === TRAEFIK && !process.env.CI && !fs.existsSync(TRAEFIK) && "SKIPPED: it needs Traefik";
 
 function nginxAround(text) {
   const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((kind) => `${kind}_temp_path FOLDER/${kind};`);
@@ -55,6 +59,35 @@ export function shippedCaddy() {
   return caddyAround(options, sites.replace(`\nspeed.example.com:${PORT} {`, `\n${caddySite}`));
 }
 
+/** Traefik with one router, and the named `middlewares`: `buffering`, `compress` or both. */
+export const traefik = (...middlewares) => ({
+  config: JSON.stringify({
+    http: {
+      routers: { speedd: { rule: "PathPrefix(`/`)", service: "speedd", middlewares } },
+      middlewares: { buffering: { buffering: { memResponseBodyBytes: 1 << 20 } }, compress: { compress: { minResponseBodyBytes: 512 } } },
+      services: { speedd: { loadBalancer: { servers: [{ url: `http://${UPSTREAM}` }] } } },
+    },
+  }),
+  file: "config.yaml",
+  command: [
+    TRAEFIK,
+    "--global.checkNewVersion=false",
+    "--global.sendAnonymousUsage=false",
+    `--entryPoints.web.address=:${PORT}`,
+    "--providers.providersThrottleDuration=0",
+    "--providers.file.filename=FOLDER/config.yaml",
+  ],
+  scheme: "http",
+});
+
+/** HAProxy with its bare health check, and whatever `more` adds. */
+export const haproxy = (more = "") => ({
+  config: `defaults\n mode http\n timeout connect 5s\n timeout client 60s\n timeout server 60s
+    listen speedd\n bind :${PORT}\n option forwardfor\n option httpchk\n ${more}\n server speedd ${UPSTREAM} check inter 200 fall 1\n`,
+  command: ["haproxy", "-db", "-f", "FOLDER/config"],
+  scheme: "http",
+});
+
 /** A relay of plain TCP, such as a load balancer or a tunnel. It changes no byte. */
 export const tcpRelay = () => ({
   config: `const net = require("net"), [host, port] = "${UPSTREAM}".split(":");
@@ -81,6 +114,8 @@ export async function startSite(t, spec) {
 
   return {
     url: daemon.url,
+    /** Makes the server's host send to the client with this algorithm, as its default would. */
+    sendWith: (algorithm) => execFileSync("ip", ["-n", line.serverNs, "route", "add", line.clientIp, "dev", "line", "congctl", algorithm]),
     /** Calls `work` with the URL of a proxy that runs meanwhile. */
     behind: (setup, work) => behind(line, daemon.port, setup, work),
     /** Calls `work` with a page in a profile of its own, which remembers no connection. */
@@ -113,20 +148,21 @@ async function behind(line, upstreamPort, setup, work) {
   execFileSync("openssl", certificate.split(/\s+/), { cwd: folder, stdio: "pipe" });
   const fill = (text) =>
     text.replaceAll("FOLDER", folder).replaceAll(CERTIFICATES, folder).replaceAll(UPSTREAM, `127.0.0.1:${upstreamPort}`);
-  fs.writeFileSync(path.join(folder, "config"), fill(setup.config));
+  fs.writeFileSync(path.join(folder, setup.file ?? "config"), fill(setup.config));
 
   const inside = ["netns", "exec", line.serverNs];
-  const env = { PATH: process.env.PATH, HOME: folder };
+  const env = { PATH: process.env.PATH, HOME: folder, TMPDIR: folder };
   const child = spawn("ip", [...inside, ...setup.command.map(fill)], { env, stdio: ["ignore", "ignore", "pipe"] });
   const exited = once(child, "exit");
   let log = "";
   child.stderr.on("data", (text) => (log += text));
   try {
-    for (let tries = 0; execFileSync("ip", [...inside, "ss", "-Htln", `sport = ${PORT}`]).length === 0; tries++) {
+    const url = `${setup.scheme}://${line.serverIp}:${PORT}/`;
+    for (let tries = 0; spawnSync("ip", [...inside, "curl", "-fsk", "--max-time", "5", `${url}healthz`]).status !== 0; tries++) {
       if (child.exitCode !== null || tries === 300) throw new Error(`${setup.command[0]} did not start:\n${log}`);
       await sleep(100);
     }
-    return await work(`${setup.scheme}://${line.serverIp}:${PORT}/`);
+    return await work(url);
   } finally {
     child.kill();
     // Caddy waits for ever for open connections.

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { caddy, nginx, shippedCaddy, shippedNginx, startSite, tcpRelay } from "./proxies.js";
+import { caddy, haproxy, lack, nginx, shippedCaddy, shippedNginx, startSite, tcpRelay, traefik } from "./proxies.js";
 
 const STREAMING = "client_max_body_size 0; proxy_request_buffering off; proxy_http_version 1.1;";
 
@@ -12,6 +12,13 @@ const CASES = [
   ["nginx with our config", shippedNginx(), {}],
   ["Caddy with its defaults", caddy(), { multiplexed_http: "servers { protocols h1 }" }],
   ["Caddy with our config", shippedCaddy(), {}],
+  ["Traefik with its defaults", traefik(), {}],
+  [
+    "Traefik that buffers and compresses",
+    traefik("buffering", "compress"),
+    { proxy_buffering: "Traefik, remove the `buffering` middleware", proxy_compression: "`compress` middleware" },
+  ],
+  ["HAProxy with its defaults", haproxy(), {}],
   ["a TCP relay", tcpRelay(), {}],
   ["nginx with HTTP/2", nginx({ listen: "ssl http2", location: STREAMING }), { multiplexed_http: "http2" }],
   [
@@ -64,6 +71,13 @@ test("what lies between client and server", async (t) => {
 
   await t.test("no proxy", () => check(site.url, {}));
   for (const [name, setup, wanted] of CASES) {
-    await t.test(name, () => site.behind(setup, (url) => check(url, { proxy: "[tls]", ...wanted })));
+    await t.test(name, { skip: lack(setup) }, () => site.behind(setup, (url) => check(url, { proxy: "[tls]", ...wanted })));
   }
+  await t.test("a proxy that sends with cubic", async () => {
+    site.sendWith("cubic");
+    for (const setup of [shippedNginx(), nginx({ location: STREAMING })]) {
+      const { findings } = await site.behind(setup, (url) => site.ctl("doctor", url));
+      assert.match(findings.find(({ code }) => code === "not_bbr").advice, /proxy's host should send with BBR/);
+    }
+  });
 });

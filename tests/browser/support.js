@@ -47,16 +47,16 @@ export async function freePort() {
 
 /** Starts an emulated line, which needs root. `spec` is as for `examples/line.rs`. */
 export async function startLine(spec) {
-  const hold = 'echo "$SERVER_NS $CLIENT_NS $SERVER_IP"; exec cat';
+  const hold = 'echo "$SERVER_NS $CLIENT_NS $SERVER_IP $CLIENT_IP"; exec cat';
   const child = spawn(built("examples/line"), [spec, "--", "sh", "-c", hold], { stdio: ["pipe", "pipe", "inherit"] });
   const exited = once(child, "exit");
   for await (const text of createInterface(child.stdout)) {
-    const [serverNs, clientNs, serverIp] = text.split(" ");
+    const [serverNs, clientNs, serverIp, clientIp] = text.split(" ");
     const stop = async () => {
       child.stdin.end();
       await exited;
     };
-    return { serverNs, clientNs, serverIp, stop };
+    return { serverNs, clientNs, serverIp, clientIp, stop };
   }
   throw new Error(`the line "${spec}" did not start; it needs root and iproute2`);
 }
