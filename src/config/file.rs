@@ -1,33 +1,27 @@
 //! Reads the file, in any letter case.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::anyhow;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::Config;
 use super::fault::{Fault, explain, syntax_fault};
-use crate::text;
+use crate::files::read_text;
 
-const MOST_BYTES: u64 = 1 << 20;
+/// Read when no file is named, if it exists.
+pub const DEFAULT_PATH: &str = "/etc/speedd.toml";
 
-/// A small text file, however it was saved.
-pub fn read_text(path: &Path) -> anyhow::Result<String> {
-    let mut saved = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut saved))
-        .with_context(|| format!("cannot read {}", path.display()))?;
-    ensure!(saved.len() as u64 <= MOST_BYTES, "{} is over 1 MiB, so it must be the wrong file", path.display());
-    Ok(text::decode(&saved).replace("\r\n", "\n").replace('\r', "\n"))
-}
-
-pub fn read(path: &Path) -> anyhow::Result<Config> {
-    let source = read_text(path)?;
-    let config = parse(&source).map_err(|fault| anyhow!(fault.describe(path, &source)))?;
-    Ok(Config { file: Some(std::path::absolute(path)?), ..config })
+impl Config {
+    /// Reads `path`, else the default file, else gives the defaults.
+    pub fn load(path: Option<&Path>) -> anyhow::Result<Self> {
+        let default = Path::new(DEFAULT_PATH);
+        let Some(path) = path.or(default.exists().then_some(default)) else { return Ok(Self::default()) };
+        let source = read_text(path)?;
+        let config = parse(&source).map_err(|fault| anyhow!(fault.describe(path, &source)))?;
+        Ok(Self { file: Some(std::path::absolute(path)?), ..config })
+    }
 }
 
 fn parse(source: &str) -> Result<Config, Fault> {

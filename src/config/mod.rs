@@ -11,98 +11,15 @@ pub mod limits;
 pub mod metrics;
 pub mod page;
 pub mod results;
+mod root;
 pub mod server;
 pub mod tls;
 pub mod tuning;
 mod values;
 
-use std::path::{Path, PathBuf};
-
-use serde::Deserialize;
-
 pub use args::DaemonArgs;
 pub use compare::HttpVersion;
+use fault::Invalid;
+pub use file::DEFAULT_PATH;
+pub use root::Config;
 pub use values::{Address, ByteSize, Network, Networks, Seconds};
-
-/// Read when no file is named, if it exists.
-pub const DEFAULT_PATH: &str = "/etc/speedd.toml";
-
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Config {
-    pub server: server::Server,
-    pub tuning: tuning::Tuning,
-    pub tls: tls::Tls,
-    pub compare: compare::Compare,
-    pub limits: limits::Limits,
-    pub access: access::Access,
-    pub results: results::Results,
-    pub admin: admin::Admin,
-    pub metrics: metrics::Metrics,
-    pub page: page::Page,
-    pub dialects: dialects::Dialects,
-    /// The file that this came from.
-    #[serde(skip)]
-    pub file: Option<PathBuf>,
-}
-
-impl Config {
-    /// Reads `path`, else the default file, else gives the defaults.
-    pub fn load(path: Option<&Path>) -> anyhow::Result<Self> {
-        let default = Path::new(DEFAULT_PATH);
-        match path.or(default.exists().then_some(default)) {
-            Some(path) => file::read(path),
-            None => Ok(Self::default()),
-        }
-    }
-
-    /// Whether the daemon opens connections of its own, and so looks up names.
-    pub fn connects_out(&self) -> bool {
-        self.tls.uses_acme()
-    }
-
-    /// The operator's files and folders that the daemon reads once it is confined.
-    pub fn readable_paths(&self) -> Vec<&Path> {
-        let paths = [
-            self.tls.acme_ca.as_deref(),
-            self.page.logo.as_deref(),
-            self.results.readable_path(),
-            self.dialects.front_end(),
-        ];
-        paths.into_iter().flatten().collect()
-    }
-
-    fn validate(&self) -> Result<(), Invalid> {
-        self.server.validate()?;
-        self.tls.validate()?;
-        self.compare.validate()?;
-        self.limits.validate()?;
-        self.access.validate()?;
-        self.results.validate()?;
-        self.admin.validate()?;
-        self.metrics.validate()?;
-        self.page.validate()?;
-        self.dialects.validate()?;
-        let compare = self.compare.listeners().into_iter().filter(|listener| listener.http != HttpVersion::H3);
-        let tcp = [self.server.listen.clone(), self.tls.addresses(), compare.map(|listener| listener.listen).collect()];
-        self.server.proxy_protocol.validate(&tcp.concat())?;
-        if self.server.listen.is_empty() && self.tls.addresses().is_empty() {
-            return Err(Invalid::new("server.listen", "there is nothing to listen on; write [\"[::]:8989\"]"));
-        }
-        Ok(())
-    }
-}
-
-/// A value of the right type that cannot work.
-#[derive(Debug)]
-pub struct Invalid {
-    pub key: String,
-    pub message: String,
-}
-
-impl Invalid {
-    /// `key` is dotted, such as `server.listen`; `message` says what is wrong and the fix.
-    pub fn new(key: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { key: key.into(), message: message.into() }
-    }
-}

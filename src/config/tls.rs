@@ -5,6 +5,7 @@ use serde::Deserialize;
 use super::server::web_address;
 use super::values::{is_host_name, optional_path};
 use super::{Address, Invalid};
+use crate::files::read_text;
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -58,7 +59,7 @@ impl Tls {
     /// The contents of `files`.
     pub fn read_files(&self) -> anyhow::Result<Option<(String, String)>> {
         let Some((cert, key)) = self.files() else { return Ok(None) };
-        Ok(Some((super::file::read_text(cert)?, super::file::read_text(key)?)))
+        Ok(Some((read_text(cert)?, read_text(key)?)))
     }
 
     pub fn uses_acme(&self) -> bool {

@@ -18,6 +18,9 @@ use crate::config::Config;
 use crate::config::server::{DEFAULT_CONTROL_SOCKET, personal_control_socket};
 use crate::text::printable;
 
+/// The exit code when the daemon is needed and is not running.
+pub const NOT_RUNNING: u8 = 3;
+
 const PATIENCE: Duration = Duration::from_secs(20);
 
 #[derive(Debug, thiserror::Error)]

@@ -9,7 +9,6 @@ use clap::{Command, CommandFactory};
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use super::Cli;
 use crate::config::DaemonArgs;
 
 const SOURCE: &str = concat!("speedd ", env!("CARGO_PKG_VERSION"));
@@ -46,16 +45,16 @@ pub struct Args {
     folder: PathBuf,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    write_all(&args.folder).with_context(|| format!("cannot write to {}", args.folder.display()))?;
+pub fn run(args: Args, speedctl: Command) -> anyhow::Result<ExitCode> {
+    write_all(&args.folder, speedctl).with_context(|| format!("cannot write to {}", args.folder.display()))?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn write_all(folder: &Path) -> anyhow::Result<()> {
+fn write_all(folder: &Path, speedctl: Command) -> anyhow::Result<()> {
     for name in ["man1", "man5", "man8", "bash", "zsh", "fish"] {
         fs::create_dir_all(folder.join(name))?;
     }
-    for (command, section, extra) in [(Cli::command(), "1", ""), (DaemonArgs::command(), "8", DAEMON_FILES)] {
+    for (command, section, extra) in [(speedctl, "1", ""), (DaemonArgs::command(), "8", DAEMON_FILES)] {
         let name = command.get_name().to_owned();
         for (shell, file) in
             [(Shell::Bash, name.clone()), (Shell::Zsh, format!("_{name}")), (Shell::Fish, format!("{name}.fish"))]

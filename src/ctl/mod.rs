@@ -1,7 +1,7 @@
 //! The commands of `speedctl`.
 
 mod compare;
-pub mod control;
+mod control;
 mod doctor;
 mod import;
 mod live;
@@ -19,17 +19,14 @@ mod tune;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-pub use control::Control;
-
-/// The exit code when the daemon is needed and is not running.
-const NOT_RUNNING: u8 = 3;
+use control::{Control, NOT_RUNNING, NotRunning};
 
 /// Run speed tests against a speedd server, and look after one
 #[derive(Parser)]
 #[command(name = "speedctl", version)]
-pub struct Cli {
+struct Cli {
     /// The daemon's control socket [default: server.control_socket]
     #[arg(long, global = true, value_name = "PATH", display_order = 100)]
     socket: Option<PathBuf>,
@@ -77,7 +74,7 @@ pub fn run_ctl() -> ExitCode {
         if !error.downcast_ref().is_some_and(reader_left) {
             eprintln!("speedctl: {error:#}");
         }
-        if error.is::<control::NotRunning>() { ExitCode::from(NOT_RUNNING) } else { ExitCode::FAILURE }
+        if error.is::<NotRunning>() { ExitCode::from(NOT_RUNNING) } else { ExitCode::FAILURE }
     })
 }
 
@@ -92,6 +89,6 @@ async fn run(command: Command, daemon: &Control) -> anyhow::Result<ExitCode> {
         Command::Import(args) => import::run(args, daemon).await,
         Command::Reload(args) => reload::run(args, daemon).await,
         Command::HashPassword => password::run(),
-        Command::Manual(args) => manual::run(args),
+        Command::Manual(args) => manual::run(args, Cli::command()),
     }
 }

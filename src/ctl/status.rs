@@ -4,10 +4,9 @@ use std::process::ExitCode;
 
 use jiff::Timestamp;
 
-use super::control::NotRunning;
+use super::control::{Control, NOT_RUNNING, NotRunning};
 use super::screen::{self, Screen};
 use super::systemd::{self, Unit};
-use super::{Control, NOT_RUNNING};
 use crate::api::{self, Check, Notice, State, Status};
 use crate::text;
 

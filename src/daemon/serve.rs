@@ -47,7 +47,7 @@ async fn run(app: &Arc<App>, listeners: Listeners, control: UnixListener) -> any
     };
     let public = acceptor(Arc::new(PublicSite::new(app)?), &app.config.server);
     listeners.main.into_iter().chain(listeners.compare).try_for_each(|bound| net::serve(&public, bound))?;
-    let private = acceptor(Arc::new(MetricsSite::new(app)?), &Server::default());
+    let private = acceptor(Arc::new(MetricsSite::new(app)), &Server::default());
     listeners.metrics.into_iter().try_for_each(|bound| net::serve(&private, bound))?;
     control::serve(app, control)?;
     if let Some(acme) = &daemon_state.acme {

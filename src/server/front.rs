@@ -10,7 +10,8 @@ use http::{HeaderValue, Method, StatusCode, Uri, header};
 use http_body::Body as _;
 use tower_service::Service;
 
-use super::{App, basics, metrics, public_router, replies};
+use super::router::public_router;
+use super::{App, basics, metrics, replies};
 use crate::net::{Connection, HttpVersion, Permit, Reply, Site};
 
 /// The public site.
@@ -151,12 +152,12 @@ pub struct MetricsSite {
 }
 
 impl MetricsSite {
-    pub fn new(app: &Arc<App>) -> anyhow::Result<Self> {
+    pub fn new(app: &Arc<App>) -> Self {
         const CONNECTIONS: usize = 32;
-        Ok(Self {
-            router: metrics::private_routes(app)?.with_state(app.clone()),
+        Self {
+            router: metrics::private_routes().with_state(app.clone()),
             places: Arc::new(tokio::sync::Semaphore::new(CONNECTIONS)),
-        })
+        }
     }
 }
 

@@ -1,29 +1,11 @@
 //! Puts the status together from what the daemon, the limits and the store know.
 
-use std::sync::{Arc, Mutex};
-
 use jiff::{SignedDuration, Timestamp};
 
 use super::App;
 use crate::api::{self, Notice, State, Status};
-use crate::net::acme::Acme;
-use crate::net::{CertificateSource, Certificates, SocketFaults};
+use crate::net::CertificateSource;
 use crate::sync::lock;
-
-/// What only the daemon knows, handed over so that the server need not look at the host.
-pub struct DaemonState {
-    pub daemon: api::Daemon,
-    pub certificates: Arc<Certificates>,
-    pub acme: Option<Arc<Acme>>,
-    pub socket_faults: Arc<SocketFaults>,
-    /// Faults and notes from start-up.
-    pub problems: Vec<Notice>,
-    pub notes: Vec<Notice>,
-    /// Looks at the host now.
-    pub observe: Mutex<Box<dyn FnMut() -> api::Tuning + Send>>,
-    /// The latest look.
-    pub tuning: Mutex<api::Tuning>,
-}
 
 impl App {
     /// Looks at the host again. It reads files, so keep it off the threads that serve.

@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind};
 
 use nix::unistd::User;
 
-use super::{Check, Severity};
+use super::check::{Check, Severity};
 use crate::api::Status;
 use crate::config::Config;
 use crate::config::server::DEFAULT_USER;

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::{Check, Severity};
+use super::check::{Check, Severity};
 use crate::config::tuning::Tuning;
 use crate::host::{self, Key, Snapshot, ceiling, mebibytes};
 

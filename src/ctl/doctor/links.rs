@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use super::Check;
+use super::check::Check;
 
 const CODE: &str = "link";
 const GIGABIT: u32 = 1000;
@@ -44,7 +44,7 @@ fn check_link(link: &Path) -> Option<Check> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::Severity;
+    use super::super::check::Severity;
     use super::*;
 
     #[test]

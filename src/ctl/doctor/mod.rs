@@ -1,5 +1,6 @@
 //! `speedctl doctor`: checks this host and its install, or the path to a server.
 
+mod check;
 mod firewall;
 mod install;
 mod kernel;
@@ -10,12 +11,12 @@ mod ports;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use serde::Serialize;
-
-use super::Control;
+use self::check::{Check, Severity};
+use super::control::Control;
 use super::screen::{self, Screen};
 use super::systemd::{self, Unit};
 use crate::api::{Notice, Status};
+use crate::client::http::Target;
 use crate::config::Config;
 use crate::host::Host;
 
@@ -38,44 +39,9 @@ pub struct Args {
     token: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-enum Severity {
-    Ok,
-    /// Worth knowing, and perhaps meant.
-    Note,
-    Fault,
-}
-
-#[derive(Debug, Serialize)]
-struct Check {
-    code: &'static str,
-    severity: Severity,
-    message: String,
-    advice: Option<String>,
-}
-
-impl Check {
-    fn new(code: &'static str, severity: Severity, Notice { message, advice }: Notice) -> Self {
-        Self { code, severity, message, advice }
-    }
-
-    fn ok(code: &'static str, message: impl Into<String>) -> Self {
-        Self::new(code, Severity::Ok, Notice::plain(message))
-    }
-
-    fn note(code: &'static str, message: impl Into<String>, advice: impl Into<String>) -> Self {
-        Self::new(code, Severity::Note, Notice::new(message, advice))
-    }
-
-    fn fault(code: &'static str, message: impl Into<String>, advice: impl Into<String>) -> Self {
-        Self::new(code, Severity::Fault, Notice::new(message, advice))
-    }
-}
-
 pub async fn run(args: Args, daemon: &Control) -> anyhow::Result<ExitCode> {
     let checks = match &args.url {
-        Some(url) => path::check(url, &args).await?,
+        Some(url) => path::check(&Target::parse(url)?.with_access(args.insecure, args.token.as_deref())).await?,
         None => check_host(&args, daemon).await,
     };
     let faults = checks.iter().filter(|check| check.severity == Severity::Fault).count();

@@ -3,22 +3,20 @@
 use anyhow::Context;
 use speedd_method::{Route, path_findings};
 
-use super::{Args, Check, Severity};
+use super::check::{Check, Severity};
 use crate::api::{ClientInfo, ConnectionInfo, FindingCode, Notice, SeenProxy, State, Status};
 use crate::client::http::Target;
 use crate::client::inspect;
 use crate::words;
 
-pub async fn check(url: &str, args: &Args) -> anyhow::Result<Vec<Check>> {
-    let target = Target::parse(url)?.with_access(args.insecure, args.token.as_deref());
-
+pub async fn check(target: &Target) -> anyhow::Result<Vec<Check>> {
     // The probes find nothing where nothing answers, and that must not read as a clean path.
     let mut conn = target.connect().await?;
     let status: Status =
         conn.get_json("api/v1/status").await.with_context(|| format!("no speedd answers at {}", target.url("")))?;
     let client: ClientInfo = conn.get_json("api/v1/client").await?;
     let connection: ConnectionInfo = conn.get_json("api/v1/connection").await?;
-    let path = inspect::run(&target, None).await;
+    let path = inspect::run(target, None).await;
     let mut route = Route { via_proxy: client.via_proxy, ..Route::default() };
     if path.proxy || client.via_proxy {
         // The first release has no such route.

@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 
 use socket2::{Domain, Socket, Type};
 
-use super::Check;
+use super::check::Check;
 use crate::api;
 use crate::config::{Config, HttpVersion};
 

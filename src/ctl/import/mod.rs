@@ -10,7 +10,7 @@ use anyhow::Context;
 use encoding_rs::Encoding;
 use jiff::tz::TimeZone;
 
-use super::Control;
+use super::control::Control;
 use crate::api::{DeletedRows, ImportMode};
 use crate::import::{DateOrder, ImportFile, Options, RowParser, Salt, zone_from_argument};
 

@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use tokio::sync::mpsc;
 
 use crate::api::{IMPORT_BATCH_BYTES, IMPORT_PATH, ImportBatch, ImportMode, ImportOutcome, ImportRow};
-use crate::ctl::{Control, control};
+use crate::ctl::control::{self, Control};
 use crate::import::RowParser;
 
 const BATCH_ROWS: usize = 1000;

@@ -10,7 +10,7 @@ use axum::body::Body;
 use http::Method;
 use http_body_util::BodyExt;
 
-use crate::ctl::Control;
+use crate::ctl::control::Control;
 
 const BROKEN_OFF: &str = "speedd aborted the backup, so it is incomplete. It does so if the backup is read \
     too slowly while new results arrive; see its log";

@@ -10,8 +10,7 @@ use http::Method;
 use super::filter::{self, Filter};
 use super::lines;
 use crate::api::{ResultCount, ResultFilter};
-use crate::ctl::Control;
-use crate::ctl::control::{NotRunning, json};
+use crate::ctl::control::{Control, NotRunning, json};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,7 +4,7 @@ use std::io::{BufWriter, Write, stdout};
 
 use super::lines;
 use crate::api::{ResultFilter, ResultSummary};
-use crate::ctl::Control;
+use crate::ctl::control::Control;
 use crate::text::{printable, safe_json};
 
 const CSV_HEADER: &str = "id,time,reference,download_mbps,upload_mbps,download_lower_bound,upload_lower_bound,\

@@ -6,7 +6,7 @@ use http_body_util::BodyExt;
 use hyper::body::Incoming;
 
 use crate::api::ResultFilter;
-use crate::ctl::Control;
+use crate::ctl::control::Control;
 
 const BROKEN_OFF: &str = "speedd broke off, so the output is incomplete; see `speedctl status`";
 

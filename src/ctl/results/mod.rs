@@ -13,7 +13,7 @@ use std::process::ExitCode;
 
 use clap::Subcommand;
 
-use super::Control;
+use super::control::Control;
 use super::screen::Screen;
 use crate::api::StoredResult;
 use filter::Filter;

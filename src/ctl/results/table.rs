@@ -6,7 +6,7 @@ use jiff::tz::TimeZone;
 
 use super::lines;
 use crate::api::{ResultFilter, ResultSummary, Status};
-use crate::ctl::Control;
+use crate::ctl::control::Control;
 use crate::text::{number, printable};
 
 const DEFAULT_ROWS: u64 = 20;

@@ -1,5 +1,6 @@
 //! `speedctl test`: one test against a server, for a person, a script or a timer.
 
+mod outcome;
 mod prometheus;
 mod report;
 mod thresholds;
@@ -8,17 +9,17 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use serde::Serialize;
 
 use super::live::Live;
 use super::remote::Remote;
 use super::screen::{self, Screen};
-use crate::api::{Direction, NewTest, TestResult, Throughput, Trust};
+use crate::api::{Direction, NewTest, TestResult};
 use crate::client::engine;
 use crate::client::http::Target;
-use crate::client::rpm::{self, Endpoints, Responsiveness};
+use crate::client::rpm::{self, Endpoints};
 use crate::client::variant;
 use crate::text::printable;
+use outcome::Outcome;
 use thresholds::Thresholds;
 
 /// 1 is a failed test, 2 a wrong command line, and 3 is `status`'s "not running".
@@ -57,25 +58,6 @@ pub struct Args {
 fn direction() -> impl TypedValueParser<Value = Direction> {
     PossibleValuesParser::new(["download", "upload"])
         .map(|name| if name == "download" { Direction::Download } else { Direction::Upload })
-}
-
-#[derive(Serialize)]
-struct Outcome {
-    #[serde(flatten)]
-    result: TestResult,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    rpm: Option<Responsiveness>,
-}
-
-impl Outcome {
-    fn directions(&self) -> impl Iterator<Item = (Direction, &Throughput)> {
-        let tested = |direction| Some((direction, self.result.direction(direction)?));
-        [Direction::Download, Direction::Upload].into_iter().filter_map(tested)
-    }
-
-    fn is_usable(&self) -> bool {
-        self.result.trust != Trust::Invalid && self.directions().all(|(_, figures)| figures.mbps.is_some())
-    }
 }
 
 pub async fn run(args: Args) -> Result<ExitCode> {

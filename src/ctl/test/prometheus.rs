@@ -1,6 +1,6 @@
 //! A result in Prometheus's text format, for node_exporter's textfile collector.
 
-use super::Outcome;
+use super::outcome::Outcome;
 use crate::api::{FindingCode, Latency, Throughput, Trust};
 use crate::client::http::Target;
 use crate::metrics::{Scrape, labels};

@@ -1,6 +1,6 @@
 //! A result for a person to read.
 
-use super::Outcome;
+use super::outcome::Outcome;
 use crate::api::{Direction, Finding, Latency, TestResult, Throughput, Trust};
 use crate::client::http::Target;
 use crate::client::rpm::{Responsiveness, Score};

@@ -11,7 +11,7 @@ use http::{StatusCode, Uri};
 use jiff::Timestamp;
 
 use super::admission::{Dialect, Visitor};
-use super::parameter;
+use super::query::parameter;
 use crate::server::{ApiError, App};
 
 const CLOUDFLARE: Dialect = Dialect { name: "cloudflare", reads_status: true };

@@ -5,6 +5,7 @@ mod cloudflare;
 mod librespeed;
 mod ndt7;
 mod openspeedtest;
+mod query;
 mod rpm;
 
 use std::sync::Arc;
@@ -25,11 +26,4 @@ pub fn routes(app: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
     ];
     let enabled = dialects.into_iter().filter(|(enabled, _)| *enabled);
     Ok(enabled.fold(Router::new(), |all, (_, routes)| all.merge(cors::for_dialect(routes, config))))
-}
-
-/// The last value of a key in a query or a form, as PHP reads it.
-fn parameter(query: Option<&str>, key: &str) -> Option<String> {
-    let pairs = form_urlencoded::parse(query?.as_bytes());
-    let (_, value) = pairs.filter(|(name, _)| name == key).last()?;
-    Some(value.into_owned())
 }

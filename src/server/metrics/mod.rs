@@ -1,6 +1,5 @@
 //! `/metrics` for Prometheus. No label holds anything that a client chose.
 
-mod results;
 mod state;
 
 use std::sync::Arc;
@@ -11,8 +10,6 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use http::{HeaderMap, header};
 
-pub use self::results::Metrics;
-
 use super::{ApiError, App, gate};
 use crate::metrics::Scrape;
 
@@ -22,8 +19,8 @@ pub fn routes(_: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
 }
 
 /// On the listeners of `metrics.listen`.
-pub fn private_routes(_: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
-    Ok(Router::new().route("/metrics", get(scrape)))
+pub fn private_routes() -> Router<Arc<App>> {
+    Router::new().route("/metrics", get(scrape))
 }
 
 async fn scrape_with_token(State(app): State<Arc<App>>, headers: HeaderMap) -> Response {

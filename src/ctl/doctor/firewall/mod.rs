@@ -9,7 +9,7 @@ mod rules;
 use std::process::Command;
 
 use self::rules::{Fit, Visitor};
-use super::Check;
+use super::check::Check;
 use super::ports::Port;
 
 pub fn check(ports: &[Port]) -> Vec<Check> {

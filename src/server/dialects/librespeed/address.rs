@@ -6,9 +6,9 @@ use axum::response::{IntoResponse, Response};
 use http::Uri;
 use serde_json::json;
 
-use super::{LIBRESPEED, NO_CACHE};
+use super::constants::{LIBRESPEED, NO_CACHE};
 use crate::server::dialects::admission::{Visitor, refusal_with};
-use crate::server::dialects::parameter;
+use crate::server::dialects::query::parameter;
 
 pub const JSON: [(&str, &str); 1] = [("content-type", "application/json; charset=utf-8")];
 

@@ -1,6 +1,7 @@
 //! LibreSpeed: the routes of its PHP, Go and Rust servers. Where they differ, PHP's are followed.
 
 mod address;
+mod constants;
 mod front_end;
 mod import;
 mod report;
@@ -16,22 +17,16 @@ use axum::{Extension, Json, Router};
 use http::{HeaderMap, Method, Uri};
 use serde_json::json;
 
+use self::constants::{LIBRESPEED, NO_CACHE};
 pub use self::front_end::front_end;
 pub use self::import::control_routes;
-use super::admission::{Dialect, Visitor};
-use super::parameter;
+use super::admission::Visitor;
+use super::query::parameter;
 use crate::net::Connection;
 use crate::server::{ApiError, App, public_base};
 
-const LIBRESPEED: Dialect = Dialect { name: "librespeed", reads_status: false };
-
 const DEFAULT_MEBIBYTES: u64 = 4;
 const MOST_MEBIBYTES: u64 = 1024;
-
-const NO_CACHE: [(&str, &str); 2] = [
-    ("cache-control", "no-store, no-cache, must-revalidate, max-age=0, s-maxage=0, no-transform"),
-    ("pragma", "no-cache"),
-];
 
 pub fn routes() -> Router<Arc<App>> {
     let scripts = [

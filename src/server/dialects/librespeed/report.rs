@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::LIBRESPEED;
+use super::constants::LIBRESPEED;
 use crate::api::{Details, ReportedFigures, Source, TestResult};
 use crate::store::{self, NewResult};
 

@@ -7,10 +7,10 @@ use axum::response::{IntoResponse, Redirect, Response};
 use http::Uri;
 use serde_json::{Value, json};
 
-use super::NO_CACHE;
 use super::address::JSON;
+use super::constants::NO_CACHE;
 use crate::api::{Direction, TestResult};
-use crate::server::dialects::parameter;
+use crate::server::dialects::query::parameter;
 use crate::server::{ApiError, App, card};
 
 /// The size that forum posts and pages have left room for.

@@ -11,7 +11,8 @@ use bytes::Bytes;
 use http::{HeaderMap, StatusCode, header};
 use jiff::Timestamp;
 
-use super::{LIBRESPEED, NO_CACHE, report};
+use super::constants::{LIBRESPEED, NO_CACHE};
+use super::report;
 use crate::api::{Details, LARGEST_FIGURE, ReportedFigures, Source};
 use crate::net::Connection;
 use crate::server::dialects::admission::Visitor;

@@ -18,7 +18,7 @@ use hyper_util::rt::TokioIo;
 use self::measurement::Measurer;
 use self::subtest::Subtest;
 use super::admission::{Dialect, Visitor};
-use super::parameter;
+use super::query::parameter;
 use crate::api::Direction;
 use crate::net::Connection;
 use crate::server::{ApiError, App, public_base};

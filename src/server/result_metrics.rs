@@ -1,4 +1,4 @@
-//! What finished tests came to.
+//! The counters and histograms of finished tests.
 
 use std::collections::HashMap;
 use std::sync::Mutex;

@@ -1,0 +1,40 @@
+//! The outcome of one check.
+
+use serde::Serialize;
+
+use crate::api::Notice;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    Ok,
+    /// Worth knowing, and perhaps meant.
+    Note,
+    Fault,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Check {
+    pub code: &'static str,
+    pub severity: Severity,
+    pub message: String,
+    pub advice: Option<String>,
+}
+
+impl Check {
+    pub fn new(code: &'static str, severity: Severity, Notice { message, advice }: Notice) -> Self {
+        Self { code, severity, message, advice }
+    }
+
+    pub fn ok(code: &'static str, message: impl Into<String>) -> Self {
+        Self::new(code, Severity::Ok, Notice::plain(message))
+    }
+
+    pub fn note(code: &'static str, message: impl Into<String>, advice: impl Into<String>) -> Self {
+        Self::new(code, Severity::Note, Notice::new(message, advice))
+    }
+
+    pub fn fault(code: &'static str, message: impl Into<String>, advice: impl Into<String>) -> Self {
+        Self::new(code, Severity::Fault, Notice::new(message, advice))
+    }
+}

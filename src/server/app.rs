@@ -1,0 +1,59 @@
+//! The state that all routes share.
+
+use std::sync::{Arc, Mutex};
+
+use super::result_metrics::Metrics;
+use super::session::Sessions;
+use crate::api::{self, Notice};
+use crate::config::Config;
+use crate::limits::Limits;
+use crate::net::acme::Acme;
+use crate::net::{Certificates, SocketFaults};
+use crate::store::Store;
+
+/// What only the daemon knows, handed over so that the server need not look at the host.
+pub struct DaemonState {
+    pub daemon: api::Daemon,
+    pub certificates: Arc<Certificates>,
+    pub acme: Option<Arc<Acme>>,
+    pub socket_faults: Arc<SocketFaults>,
+    /// Faults and notes from start-up.
+    pub problems: Vec<Notice>,
+    pub notes: Vec<Notice>,
+    /// Looks at the host now.
+    pub observe: Mutex<Box<dyn FnMut() -> api::Tuning + Send>>,
+    /// The latest look.
+    pub tuning: Mutex<api::Tuning>,
+}
+
+pub struct App {
+    pub config: Config,
+    pub limits: Arc<Limits>,
+    pub store: Store,
+    pub metrics: Metrics,
+    pub tests: Sessions,
+    /// Every port that serves the test, the main ones first.
+    pub listeners: Vec<api::Listener>,
+    pub daemon_state: DaemonState,
+}
+
+impl App {
+    /// Opens the state directory's files. Call it inside the runtime.
+    pub fn open(config: Config, listeners: Vec<api::Listener>, daemon_state: DaemonState) -> Arc<Self> {
+        Arc::new(Self {
+            limits: Limits::open(&config),
+            store: Store::open(&config.results, &config.server.state_dir),
+            metrics: Metrics::new(),
+            tests: Sessions::default(),
+            config,
+            listeners,
+            daemon_state,
+        })
+    }
+
+    /// Writes out what is still in memory.
+    pub fn close(&self) {
+        self.limits.save();
+        self.store.close();
+    }
+}

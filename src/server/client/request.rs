@@ -1,0 +1,109 @@
+//! Finds the client of a request, and tells it at `/api/v1/client`.
+
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use axum::response::IntoResponse;
+use axum::routing::get;
+use axum::{Json, Router};
+use http::request::Parts;
+use http::{HeaderName, StatusCode, Version, header};
+
+use super::forwarded;
+use super::identity::Client;
+use crate::api::ClientInfo;
+use crate::limits::{ProxySign, Refusal};
+use crate::net::Connection;
+use crate::server::{ApiError, App};
+
+/// Headers that proxies add. Whatever they say, the peer is not the client.
+const FORWARDING_HEADERS: [&str; 9] = [
+    "x-forwarded-for",
+    "forwarded",
+    "x-real-ip",
+    "cf-connecting-ip",
+    "true-client-ip",
+    "x-client-ip",
+    "x-forwarded-host",
+    "x-forwarded-proto",
+    "via",
+];
+
+#[derive(utoipa::OpenApi)]
+#[openapi(paths(describe))]
+pub struct Doc;
+
+impl Client {
+    pub(in crate::server) fn of(request: &Parts, app: &App) -> Result<Self, ApiError> {
+        let connection = request.extensions.get::<Arc<Connection>>().ok_or_else(|| {
+            ApiError::new(StatusCode::INTERNAL_SERVER_ERROR, "no_connection", "This request has no peer address.")
+        })?;
+        let server = &app.config.server;
+        let peer = connection.peer.ip();
+        let is_trusted = |ip| server.trusted_proxies.contains(ip);
+
+        let (ip, is_hidden, via_proxy) = if is_trusted(peer) {
+            let name = server.client_ip_headers.iter().find(|name| request.headers.contains_key(*name));
+            match name.and_then(|name| forwarded::origin(&request.headers, name, is_trusted)) {
+                Some(origin) => {
+                    // A public hop with more before it is most often a client that tried its luck.
+                    if origin.is_relay && !is_trusted(origin.ip) && app.config.limits.exempt.contains(origin.ip) {
+                        let evidence = "a chain of addresses";
+                        app.limits.notice_proxy(ProxySign::Unlisted { peer: origin.ip, evidence });
+                    }
+                    (origin.ip, origin.is_relay, true)
+                }
+                None => {
+                    // Without any sign of a proxy, it is somebody on the proxy's own host.
+                    let via_proxy = proxy_evidence(request, &server.client_ip_headers).is_some();
+                    if via_proxy {
+                        app.limits.notice_proxy(ProxySign::Nameless { peer });
+                    }
+                    (peer, true, via_proxy)
+                }
+            }
+        } else if let Some(evidence) = proxy_evidence(request, &server.client_ip_headers) {
+            app.limits.notice_proxy(ProxySign::Unlisted { peer, evidence });
+            (peer, true, true)
+        } else {
+            (peer, false, false)
+        };
+        let exempt = !is_hidden && app.config.limits.exempt.contains(ip);
+        Ok(Self { ip, exempt, via_proxy: via_proxy || connection.relayed, is_hidden })
+    }
+}
+
+fn proxy_evidence(request: &Parts, client_ip_headers: &[HeaderName]) -> Option<&'static str> {
+    let header = request.headers.keys().find_map(|name| {
+        let known = FORWARDING_HEADERS.into_iter().find(|known| name == known);
+        known.or(client_ip_headers.contains(name).then_some("a forwarding header"))
+    });
+    // With a bare `proxy_pass`, nginx adds no header at all. Hardly anything else speaks HTTP/1.0.
+    header.or((request.version == Version::HTTP_10).then_some("HTTP/1.0"))
+}
+
+impl FromRequestParts<Arc<App>> for Client {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(request: &mut Parts, app: &Arc<App>) -> Result<Self, ApiError> {
+        Self::of(request, app)
+    }
+}
+
+impl From<Refusal> for ApiError {
+    fn from(refusal: Refusal) -> Self {
+        Self::new(refusal.status(), refusal.code(), refusal.to_string()).retry_after(refusal.retry_after())
+    }
+}
+
+pub fn routes(_: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
+    Ok(Router::new().route("/api/v1/client", get(describe)))
+}
+
+/// The caller's address, as the server judges it
+#[utoipa::path(get, path = "/api/v1/client", operation_id = "client",
+    responses((status = 200, description = "The caller", body = ClientInfo)))]
+async fn describe(client: Client) -> impl IntoResponse {
+    let info = ClientInfo { ip: client.ip, exempt: client.exempt, via_proxy: client.via_proxy };
+    ([(header::CACHE_CONTROL, "no-store")], Json(info))
+}
