@@ -81,9 +81,10 @@ pub struct ResultQuery {
 }
 
 /// Who computed the figures.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, strum::IntoStaticStr)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Source {
     /// This server, from samples.
     Speedd,
@@ -98,12 +99,7 @@ pub enum Source {
 
 impl Source {
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Speedd => "speedd",
-            Self::Reported => "reported",
-            Self::Imported => "imported",
-            Self::Unknown => "unknown",
-        }
+        self.into()
     }
 }
 
