@@ -17,7 +17,7 @@ pub struct Rig {
 }
 
 enum Path {
-    Line(Line),
+    Line(Box<Line>),
     Loopback(Namespace),
 }
 
@@ -32,7 +32,7 @@ pub struct Row {
 impl Rig {
     pub fn on_line(spec: &str) -> Self {
         let line = Line::start(&spec.parse().unwrap()).unwrap();
-        Self { daemon: daemon(line.server_ns(), line.server_ip()), path: Path::Line(line) }
+        Self { daemon: daemon(line.server_ns(), line.server_ip()), path: Path::Line(line.into()) }
     }
 
     pub fn on_loopback() -> Self {
