@@ -1,7 +1,7 @@
 //! Lets prometheus-client write figures that are known at the time of a scrape.
 //!
-//! The output is Prometheus's text format 0.0.4 and not OpenMetrics, whose counters `promtool check
-//! metrics` refuses.
+//! The output is Prometheus's text format 0.0.4, as `promtool check metrics` refuses OpenMetrics' counters.
+//! The crate's own encoder for that format writes `le="1.25e+06"`, which would rename our buckets.
 
 use prometheus_client::collector::Collector;
 use prometheus_client::encoding::{DescriptorEncoder, text};
