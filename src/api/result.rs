@@ -77,6 +77,7 @@ pub enum Ability {
 #[into_params(parameter_in = Query)]
 pub struct ResultQuery {
     /// `any_finding`, to get the findings whose codes are newer than the first release.
+    #[param(value_type = Option<String>)]
     pub understands: Option<Ability>,
 }
 

@@ -17,12 +17,15 @@ pub struct NewTest {
     /// Test this direction alone.
     pub only: Option<Direction>,
     /// A label for the result, of at most 128 characters.
+    #[schema(max_length = 128)]
     pub reference: Option<String>,
     /// The client's name, of at most 32 letters, digits and dashes.
+    #[schema(pattern = "^[A-Za-z0-9-]{1,32}$")]
     pub tool: Option<String>,
     /// Do not store the result.
     pub unstored: bool,
     /// What the client can take. It is sent nothing that needs another ability.
+    #[schema(value_type = Vec<String>)]
     pub understands: Vec<Ability>,
 }
 

@@ -1,6 +1,7 @@
 use axum::Json;
 use axum::response::{IntoResponse, Response};
 use http::{StatusCode, header};
+use http_body_util::BodyExt;
 
 use crate::api::ErrorBody;
 use crate::net::SinkError;
@@ -44,6 +45,24 @@ impl IntoResponse for ApiError {
         }
         response
     }
+}
+
+/// Gives axum's own refusals, of a method or of a path or query that it cannot read, our form.
+pub async fn with_json_error(response: Response) -> Response {
+    let is_text = response.headers().get(header::CONTENT_TYPE).map(|kind| kind.as_bytes().starts_with(b"text/plain"));
+    if !matches!((response.status().as_u16(), is_text), (405, None) | (400, Some(true))) {
+        return response;
+    }
+    let (mut head, body) = response.into_parts();
+    let error = if head.status == StatusCode::BAD_REQUEST {
+        let cause = body.collect().await.unwrap_or_default().to_bytes();
+        ApiError::bad_request(format!("{:.200}.", String::from_utf8_lossy(&cause)))
+    } else {
+        ApiError::new(head.status, "method_not_allowed", "This address does not take this method.")
+    };
+    head.headers.remove(header::CONTENT_TYPE);
+    head.headers.remove(header::CONTENT_LENGTH);
+    (head.headers, error).into_response()
 }
 
 impl From<SinkError> for ApiError {

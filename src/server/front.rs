@@ -11,7 +11,7 @@ use http_body::Body as _;
 use tower_service::Service;
 
 use super::router::public_router;
-use super::{App, basics, metrics, replies};
+use super::{App, basics, error, metrics, replies};
 use crate::net::{Connection, HttpVersion, Permit, Reply, Site};
 
 /// The public site.
@@ -139,7 +139,8 @@ impl Site for PublicSite {
                     // Routes use `body::read`.
                     DefaultBodyLimit::max(0).apply(&mut request);
                 }
-                Box::pin(self.router.clone().call(request))
+                let response = self.router.clone().call(request);
+                Box::pin(async { Ok(error::with_json_error(response.await?).await) })
             }
         }
     }

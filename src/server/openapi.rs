@@ -59,7 +59,35 @@ fn document(base_path: &str) -> Value {
     for operation in operations.filter_map(Value::as_object_mut) {
         // The tags would be the names of our modules.
         operation.remove("tags");
+        // No body counts as `{}`, or as an upload of no bytes.
+        if let Some(body) = operation.get_mut("requestBody") {
+            body["required"] = false.into();
+        }
         operation.entry("responses").or_insert(json!({}))["default"] = refusal.clone();
     }
+    add_bounds(&mut document);
+    document["components"]["schemas"]["Failure"]["properties"]["status"]["maximum"] = u16::MAX.into();
     document
+}
+
+/// Says what utoipa does not: that every list of lists of numbers is a series of pairs, and the range
+/// of an unsigned integer, to which it gives the format of a signed one.
+fn add_bounds(value: &mut Value) {
+    if value["items"]["items"]["type"] == "number" {
+        value["items"]["minItems"] = 2.into();
+        value["items"]["maxItems"] = 2.into();
+    }
+    let most = [("int32", u32::MAX.into()), ("int64", u64::MAX)].into_iter().find(|(name, _)| value["format"] == *name);
+    let most = most.filter(|_| value["minimum"] == 0);
+    match value {
+        Value::Object(fields) => {
+            if let Some((_, most)) = most {
+                fields.remove("format");
+                fields.entry("maximum").or_insert(most.into());
+            }
+            fields.values_mut().for_each(add_bounds);
+        }
+        Value::Array(items) => items.iter_mut().for_each(add_bounds),
+        _ => {}
+    }
 }

@@ -36,7 +36,7 @@ struct Size {
 struct Membership {
     /// The test that this transfer belongs to, if any.
     test: Option<String>,
-    /// The number of that test's current step.
+    /// The number of that test's current step. It is required with `test`.
     step: Option<u32>,
 }
 
@@ -45,6 +45,7 @@ struct Membership {
     responses(
         (status = 200, description = "Random bytes", content_type = "application/octet-stream"),
         (status = 400, description = "`bytes` is missing or no whole number", body = ErrorBody),
+        (status = 404, description = "No such test is running", body = ErrorBody),
         (status = 409, description = "The test is at another step", body = ErrorBody),
         (status = 429, description = "This client is over a limit", body = ErrorBody),
         (status = 503, description = "The server is busy or over its budget", body = ErrorBody)))]
@@ -57,7 +58,7 @@ async fn download(
 ) -> Result<Response, ApiError> {
     let bytes =
         size.map_err(|_| ApiError::bad_request("Give the size as a whole number, as in ?bytes=1000000."))?.bytes;
-    match test_and_step(membership)? {
+    match test_and_step(&app, membership)? {
         Some((id, step)) => {
             Ok(payload_response(bytes, app.tests.find(&id)?.transfer(step, Direction::Download, &connection)?))
         }
@@ -77,6 +78,7 @@ pub fn plain_download(app: &App, client: &Client, bytes: u64) -> Result<Response
     request_body(content_type = "application/octet-stream"),
     responses(
         (status = 200, description = "The last byte has arrived", body = Uploaded),
+        (status = 404, description = "No such test is running", body = ErrorBody),
         (status = 409, description = "The test is at another step", body = ErrorBody),
         (status = 429, description = "This client is over a limit", body = ErrorBody),
         (status = 503, description = "The server is busy or over its budget", body = ErrorBody)))]
@@ -87,7 +89,7 @@ async fn upload(
     membership: Result<Query<Membership>, QueryRejection>,
     request: Request,
 ) -> Result<Json<Uploaded>, ApiError> {
-    let bytes = match test_and_step(membership)? {
+    let bytes = match test_and_step(&app, membership)? {
         Some((id, step)) => {
             let meter = app.tests.find(&id)?.transfer(step, Direction::Upload, &connection)?;
             drain(request, meter).await?
@@ -97,10 +99,16 @@ async fn upload(
     Ok(Json(Uploaded { bytes }))
 }
 
-fn test_and_step(query: Result<Query<Membership>, QueryRejection>) -> Result<Option<(String, u32)>, ApiError> {
-    match query {
-        Ok(Query(Membership { test: None, .. })) => Ok(None),
-        Ok(Query(Membership { test: Some(id), step: Some(step) })) => Ok(Some((id, step))),
-        _ => Err(ApiError::bad_request("A test's transfer names its id and its step's number, as in ?test=ID&step=2.")),
+fn test_and_step(
+    app: &App,
+    query: Result<Query<Membership>, QueryRejection>,
+) -> Result<Option<(String, u32)>, ApiError> {
+    let malformed =
+        || ApiError::bad_request("A test's transfer names its id and its step's number, as in ?test=ID&step=2.");
+    let Query(Membership { test, step }) = query.map_err(|_| malformed())?;
+    match (test, step) {
+        (None, _) => Ok(None),
+        (Some(id), Some(step)) => Ok(Some((id, step))),
+        (Some(id), None) => app.tests.find(&id).and(Err(malformed())),
     }
 }

@@ -2,6 +2,7 @@
 
 mod access;
 mod addresses;
+mod bodies;
 mod budgets;
 mod monitoring;
 mod queue;

@@ -121,7 +121,7 @@ async fn read<T: DeserializeOwned + Default>(body: Body, connection: &Arc<Connec
     if bytes.is_empty() {
         return Ok(T::default());
     }
-    serde_json::from_slice(&bytes).map_err(|error| {
+    crate::server::body::parse_json(&bytes).map_err(|error| {
         let cause: String = error.to_string().chars().take(200).collect();
         ApiError::bad_request(format!("The body is not the expected JSON: {cause}."))
     })
