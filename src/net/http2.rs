@@ -20,6 +20,7 @@ const SMALL_FRAME_BYTES: u32 = 16 << 10;
 const SEND_AHEAD_BYTES: usize = 64 << 10;
 
 pub async fn serve(acceptor: &Acceptor, mut carrier: impl Carrier, connection: Arc<Connection>) -> io::Result<()> {
+    let _charge = multiplexed::charge_for(&connection).map_err(io::Error::other)?;
     let largest_frame = if carrier.stream().enlarge_buffers() { LARGE_FRAME_BYTES } else { SMALL_FRAME_BYTES };
     let gather = Gather::new(carrier);
     let service = service_fn(|request: http::Request<Incoming>| {

@@ -79,6 +79,7 @@ async fn serve_connection(
     let quic = Arc::new(incoming.await?);
     let transport = Transport::Quic { connection: Arc::downgrade(&quic), algorithm };
     let connection = Connection::new(transport, ends, HttpVersion::H3, true);
+    let _charge = multiplexed::charge_for(&connection)?;
     let window = Arc::new(SendWindow::new((*quic).clone(), LEAST_SEND_WINDOW));
     let windows = Arc::new(QuicWindows::new((*quic).clone()));
     let (intake, latest_request) = Intake::new(h3_quinn::Connection::new((*quic).clone()));

@@ -4,7 +4,7 @@
 //!
 //! | Share | For | When it is used up |
 //! |---|---|---|
-//! | A quarter | Buffered bodies, and open HTTP/2 and HTTP/3 requests | The connection that holds most is closed |
+//! | A quarter | Buffered bodies, and HTTP/2 and HTTP/3 connections and requests | The address that holds most loses a connection |
 //! | Up to half | Large socket buffers, which save CPU | A connection goes on with small ones |
 //! | All but the quarter | QUIC windows | A connection whose window would limit its rate is closed |
 
@@ -17,8 +17,11 @@ use crate::sync::lock;
 
 /// What hyper, rustls and our own queues keep for a connection that reads and writes in large pieces.
 const LARGE_BUFFER_BYTES: usize = 1 << 20;
-/// A connection is not charged for this much, so a test's reports and pings never count.
-const FREE_BYTES: usize = 16 << 10;
+/// A connection is not charged for this much, so a test's usual reports never count.
+const FREE_BYTES: usize = 4 << 10;
+/// The most that a test is charged for one report, and for all on one HTTP/2 connection.
+const REPORT_BYTES: usize = 16 << 10;
+const TEST_BYTES: usize = 128 << 10;
 
 static BUDGET: AtomicUsize = AtomicUsize::new(usize::MAX);
 static RESERVED: AtomicUsize = AtomicUsize::new(0);
@@ -59,20 +62,22 @@ impl Drop for Reservation {
     }
 }
 
-/// Memory that a request holds, until this is dropped. A newcomer is never refused for the sake of
-/// those who came first, or a few slow clients could keep everyone out.
+/// Memory that a request or a connection holds, until this is dropped. Room is made for a
+/// newcomer, or a few slow clients could keep everyone out.
 pub struct Charge {
     connection: Arc<Connection>,
     bytes: usize,
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("the connection was closed, because limits.buffer_memory is used up and it held the most")]
+#[error("the connection was closed, because limits.buffer_memory is used up")]
 pub struct Evicted;
 
 #[derive(Default)]
 struct Charges {
     total: usize,
+    /// What evicted connections hold until their tasks next run.
+    closing: usize,
     by_connection: HashMap<u64, Holder>,
 }
 
@@ -83,9 +88,20 @@ struct Holder {
 }
 
 impl Holder {
-    fn counted(&self) -> usize {
-        if self.is_evicted { 0 } else { self.bytes.saturating_sub(FREE_BYTES) }
+    fn charged(&self) -> usize {
+        self.bytes.saturating_sub(FREE_BYTES)
     }
+}
+
+/// The largest connection of the address that holds most.
+fn largest_holder(holders: &mut HashMap<u64, Holder>) -> Option<&mut Holder> {
+    let mut by_address = HashMap::<_, usize>::new();
+    for holder in holders.values().filter(|holder| !holder.is_evicted) {
+        *by_address.entry(holder.connection.peer.ip()).or_default() += holder.charged();
+    }
+    let (address, _) = by_address.into_iter().max_by_key(|(_, bytes)| *bytes)?;
+    let open = holders.values_mut().filter(|holder| !holder.is_evicted && holder.connection.peer.ip() == address);
+    open.max_by_key(|holder| holder.charged())
 }
 
 impl Charge {
@@ -97,25 +113,32 @@ impl Charge {
         if bytes == self.bytes {
             return Ok(());
         }
-        let Charges { total, by_connection } = &mut *lock(&CHARGES);
+        let Charges { total, closing, by_connection } = &mut *lock(&CHARGES);
+        let id = self.connection.id;
         let new = || Holder { connection: self.connection.clone(), bytes: 0, is_evicted: false };
-        let holder = by_connection.entry(self.connection.id).or_insert_with(new);
-        *total -= holder.counted();
+        let holder = by_connection.entry(id).or_insert_with(new);
+        let sum = if holder.is_evicted { &mut *closing } else { &mut *total };
+        *sum -= holder.charged();
         holder.bytes = holder.bytes + bytes - std::mem::replace(&mut self.bytes, bytes);
-        *total += holder.counted();
+        *sum += holder.charged();
         if holder.bytes == 0 {
-            by_connection.remove(&self.connection.id);
+            by_connection.remove(&id);
             return Ok(());
         }
-        while *total > quarters(1)
-            && let Some(largest) = by_connection.values_mut().max_by_key(|holder| holder.counted())
-        {
-            *total -= largest.counted();
-            largest.is_evicted = true;
-            largest.connection.abort();
+        while *total > quarters(1) {
+            // In a burst, the one that is running frees its memory sooner than any other would.
+            let own = &by_connection[&id];
+            let is_large = bytes > REPORT_BYTES || own.bytes > TEST_BYTES;
+            let is_own_turn = *closing > quarters(1) / 4 && is_large && !own.is_evicted;
+            let holder = if is_own_turn { by_connection.get_mut(&id) } else { largest_holder(by_connection) };
+            let Some(holder) = holder else { break };
+            *total -= holder.charged();
+            *closing += holder.charged();
+            holder.is_evicted = true;
+            holder.connection.abort();
             tracing::debug!(error = %Evicted, "connection ended");
         }
-        if by_connection[&self.connection.id].is_evicted { Err(Evicted) } else { Ok(()) }
+        if by_connection[&id].is_evicted { Err(Evicted) } else { Ok(()) }
     }
 }
 

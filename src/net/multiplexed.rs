@@ -1,4 +1,4 @@
-//! Bounds what one request on an HTTP/2 or HTTP/3 connection can make the daemon hold.
+//! Bounds what an HTTP/2 or HTTP/3 connection and its requests can make the daemon hold.
 
 use std::future::{poll_fn, ready};
 use std::sync::{Arc, Mutex};
@@ -12,13 +12,21 @@ use http_body::Body as _;
 use http_body_util::BodyExt;
 
 use super::connection::Connection;
-use super::memory::Charge;
+use super::memory::{Charge, Evicted};
 use super::site::{self, Reply, Site};
 use crate::sync::lock;
 
+/// What a connection's state and frame buffers take beyond those of HTTP/1.1.
+const CONNECTION_BYTES: usize = 32 << 10;
 /// A stream's task and state, and a header's entry in its map.
 const STREAM_BYTES: usize = 3 << 10;
 const HEADER_BYTES: usize = 100;
+
+/// Keep it for as long as the connection is open.
+pub fn charge_for(connection: &Arc<Connection>) -> Result<Charge, Evicted> {
+    let mut charge = Charge::new(connection);
+    charge.set(CONNECTION_BYTES).map(|()| charge)
+}
 
 /// The request is charged until its reply ends. A route that waits or answers before it has begun
 /// to read the body loses it, since an unread body would fill the whole flow-control window.
