@@ -7,8 +7,7 @@ use std::time::{Duration, Instant};
 use socket2::{Domain, Socket, Type};
 use speedd_lab::{Daemon, http};
 
-use crate::Scale;
-use crate::probe::{self, RealTest};
+use crate::probe::{self, RealTest, Scale};
 
 pub const SIZE: usize = 10_000;
 const ABANDONED_TESTS: usize = 50;

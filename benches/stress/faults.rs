@@ -8,8 +8,7 @@ use std::time::{Duration, Instant};
 
 use speedd_lab::{Daemon, eventually, http};
 
-use crate::Scale;
-use crate::probe::{self, BEHIND_PROXY, NO_BUDGETS, RealTest};
+use crate::probe::{self, BEHIND_PROXY, NO_BUDGETS, RealTest, Scale};
 
 /// The most counting that a crash may lose.
 const UNSAVED: Duration = Duration::from_secs(5);

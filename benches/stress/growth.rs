@@ -2,13 +2,12 @@
 
 use std::net::{Ipv4Addr, TcpStream};
 use std::ops::Range;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use speedd_lab::{Daemon, eventually, http};
 
-use crate::Scale;
-use crate::probe::{self, BEHIND_PROXY, NO_BUDGETS};
+use crate::probe::{self, BEHIND_PROXY, NO_BUDGETS, Scale};
 
 /// Tests in step with one another, so that they share their waits for the daemon's tick.
 const AT_ONCE: usize = 100;
@@ -16,6 +15,9 @@ const AT_ONCE: usize = 100;
 const MOST_SLOWDOWN: f64 = 2.0;
 /// SQLite's page cache and the table of clients fill up to their fixed sizes.
 const MOST_HEAP_GROWTH_MIB: f64 = 6.0;
+/// The daemon's cap and time for finished tests, with a batch and some seconds to spare.
+const MOST_FINISHED: usize = 256 + AT_ONCE;
+const LONGEST_FINISHED: Duration = Duration::from_secs(30);
 
 struct Stage {
     /// CPU seconds for each.
@@ -53,6 +55,32 @@ pub fn many_tests(scale: Scale) -> String {
     seen
 }
 
+/// Clients that never let go of a finished test, and keep asking for its progress.
+pub fn finished_tests(scale: Scale) -> String {
+    let daemon = Daemon::start(&format!("{BEHIND_PROXY}{NO_BUDGETS}concurrent_tests = {AT_ONCE}"));
+    let (count, mut alive) = (scale.tests / 10, Vec::new());
+    let poll = |alive: &mut Vec<String>| {
+        let socket = http::connect(daemon.addr()).unwrap();
+        let ask = |id| http::exchange(&socket, "POST", &format!("/api/v1/tests/{id}/progress"), &[("Host", "a")], b"");
+        *alive = alive.iter().filter(|id| ask(id.to_string()).unwrap().status == 200).cloned().collect();
+    };
+    let mut most = 0;
+    for first in (0..count).step_by(AT_ONCE) {
+        run_tests_and(&daemon, first..first + AT_ONCE, |_, _, id| alive.push(id.to_owned()));
+        poll(&mut alive);
+        most = most.max(alive.len());
+    }
+    assert!((1..=MOST_FINISHED).contains(&most), "{most} finished tests were kept");
+    let began = Instant::now();
+    while !scale.is_short && !alive.is_empty() {
+        assert!(began.elapsed() < LONGEST_FINISHED, "{} finished tests never ended", alive.len());
+        std::thread::sleep(Duration::from_secs(1));
+        poll(&mut alive);
+    }
+    probe::assert_unharmed(&daemon);
+    format!("of {count} finished tests that were polled, at most {most} were kept at once")
+}
+
 fn stage(daemon: &Daemon, numbers: Range<usize>) -> Stage {
     let began = probe::cpu_seconds(daemon);
     run_tests(daemon, numbers.clone());
@@ -77,6 +105,12 @@ fn stage(daemon: &Daemon, numbers: Range<usize>) -> Stage {
 
 /// Each goes through every route of a real test, but gives up its download after 64 kB.
 fn run_tests(daemon: &Daemon, numbers: Range<usize>) {
+    run_tests_and(daemon, numbers, |socket, client, id| {
+        send(socket, "DELETE", &format!("tests/{id}"), client, &Value::Null);
+    });
+}
+
+fn run_tests_and(daemon: &Daemon, numbers: Range<usize>, mut when_done: impl FnMut(&TcpStream, &str, &str)) {
     for batch in Vec::from_iter(numbers).chunks(AT_ONCE) {
         let socket = http::connect(daemon.addr()).unwrap();
         let begin = |number: &usize| {
@@ -85,7 +119,7 @@ fn run_tests(daemon: &Daemon, numbers: Range<usize>) {
             let id = state["id"].as_str().unwrap().to_owned();
             let report = |body| send(&socket, "POST", &format!("tests/{id}/progress"), &client, &body).json();
             let idle_began = report(json!({"path": {"proxy": true}}))["t"].take();
-            report(json!({"pings": vec![json!([idle_began, 1.0]); 10]}));
+            report(json!({"pings": vec![json!([idle_began, 1.0]); 20]}));
             (client, id)
         };
         for (client, id) in batch.iter().map(begin).collect::<Vec<_>>() {
@@ -97,7 +131,7 @@ fn run_tests(daemon: &Daemon, numbers: Range<usize>) {
             send(&socket, "GET", &format!("download?bytes=64000&test={id}&step={step}"), &client, &Value::Null);
             let result = post("result", json!({"failures": vec![json!({"step": step, "status": 502}); 8]}));
             assert_eq!(result.json()["stored"], true);
-            send(&socket, "DELETE", &format!("tests/{id}"), &client, &Value::Null);
+            when_done(&socket, &client, &id);
         }
     }
 }

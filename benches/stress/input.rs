@@ -7,8 +7,7 @@ use std::time::{Duration, Instant};
 
 use speedd_lab::{Daemon, http};
 
-use crate::Scale;
-use crate::probe::{self, BEHIND_PROXY, NO_BUDGETS};
+use crate::probe::{self, BEHIND_PROXY, NO_BUDGETS, Scale};
 
 /// Far under every deadline, so that a refusal cannot be one of those.
 const QUICK: Duration = Duration::from_secs(3);
@@ -46,6 +45,7 @@ pub fn oversize(_: Scale) -> String {
         ("a reference", post("/api/v1/tests", &format!(r#"{{"reference":"{}"}}"#, long(129)))),
         ("a tool's name", post("/api/v1/tests", &format!(r#"{{"tool":"{}"}}"#, long(33)))),
         ("a LibreSpeed form", unfinished_post("/results/telemetry.php")),
+        ("a card", unfinished_post("/card.png")),
         ("a LibreSpeed figure", post("/results/telemetry.php", "dl=1e300")),
     ];
     let mut slowest = Duration::ZERO;

@@ -3,8 +3,10 @@
 
 mod crowd;
 mod faults;
+mod flood;
 mod growth;
 mod input;
+mod memory;
 mod probe;
 
 use std::process::ExitCode;
@@ -14,6 +16,8 @@ use anyhow::{Context, ensure};
 use clap::Parser;
 use nix::sched::{CloneFlags, unshare};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
+
+use probe::Scale;
 
 #[derive(Parser)]
 struct Args {
@@ -27,18 +31,13 @@ struct Args {
     bench: bool,
 }
 
-#[derive(Clone, Copy)]
-struct Scale {
-    tests: usize,
-    crashes: usize,
-    inputs: usize,
-}
-
 /// Returns what it saw, or panics.
 type Scenario = fn(Scale) -> String;
 
-const SCENARIOS: [(&str, Scenario); 9] = [
+const SCENARIOS: [(&str, Scenario); 12] = [
     ("crowd", crowd::stalls),
+    ("memory", memory::floods),
+    ("flooded-test", memory::honest_test),
     ("descriptors", faults::descriptors),
     ("full-disk", faults::full_disk),
     ("crash", faults::crashes),
@@ -46,15 +45,16 @@ const SCENARIOS: [(&str, Scenario); 9] = [
     ("reload", faults::reloads),
     ("oversize", input::oversize),
     ("fuzz", input::fuzz),
+    ("finished", growth::finished_tests),
     ("growth", growth::many_tests),
 ];
 
 fn main() -> anyhow::Result<ExitCode> {
     let args = Args::parse();
     let scale = if args.short {
-        Scale { tests: 5000, crashes: 2, inputs: 5000 }
+        Scale { is_short: true, tests: 5000, crashes: 2, inputs: 5000 }
     } else {
-        Scale { tests: 100_000, crashes: 8, inputs: 100_000 }
+        Scale { is_short: false, tests: 100_000, crashes: 8, inputs: 100_000 }
     };
     let chosen: Vec<_> = SCENARIOS.into_iter().filter(|(name, _)| name.contains(&args.only)).collect();
     ensure!(!chosen.is_empty(), "no such scenario; there are {:?}", SCENARIOS.map(|(name, _)| name));

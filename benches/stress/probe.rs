@@ -10,6 +10,14 @@ pub const BEHIND_PROXY: &str = "[server]\ntrusted_proxies = ['127.0.0.1']\n";
 pub const NO_BUDGETS: &str = "[limits]\ndaily_bytes = 'unlimited'\nmonthly_bytes = 'unlimited'\n\
     client_daily_bytes = 'unlimited'\nclient_daily_results = 1000000\n";
 
+#[derive(Clone, Copy)]
+pub struct Scale {
+    pub is_short: bool,
+    pub tests: usize,
+    pub crashes: usize,
+    pub inputs: usize,
+}
+
 pub fn run(program: &str, args: &[&str]) {
     let output = Command::new(program).args(args).output().expect(program);
     assert!(output.status.success(), "{program} {args:?}: {}", String::from_utf8_lossy(&output.stderr));
@@ -44,8 +52,11 @@ pub struct RealTest(Child);
 
 impl RealTest {
     pub fn start(daemon: &Daemon, url: &str) -> Self {
-        let mut command = daemon.ctl_command();
-        Self(command.args(["test", url, "--json", "--insecure"]).stdout(Stdio::piped()).spawn().unwrap())
+        Self::spawn(daemon.ctl_command().arg("test"), url)
+    }
+
+    pub fn spawn(speedctl_test: &mut Command, url: &str) -> Self {
+        Self(speedctl_test.args([url, "--json", "--insecure"]).stdout(Stdio::piped()).spawn().unwrap())
     }
 
     pub fn is_running(&mut self) -> bool {
