@@ -34,8 +34,7 @@ fn daemon(refused: &'static str, certificate: &str) -> (Daemon, Requests) {
     let saved = json!({"directory": format!("{base}/dir"), "certificate": certificate});
     std::fs::write(daemon.state_dir().join("acme.json"), saved.to_string()).unwrap();
 
-    #[expect(deprecated, reason = "ring has no post-quantum key exchange")]
-    let tls = rustls::ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
+    let tls = rustls::ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into())
         .with_safe_default_protocol_versions()
         .unwrap()
         .with_no_client_auth()
