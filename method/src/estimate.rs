@@ -1,7 +1,8 @@
 //! Stage 3: the line's mean rate over the window, and how much of it the test did not see.
 //!
 //! While a queue stands, the line delivers its capacity. In between, as after each tooth of cubic's sawtooth, it
-//! is taken to have had the capacity that it showed just before and after. That is as sure as the line is steady.
+//! is taken to have had the capacity that it showed just before and after. That is as sure as the line is steady:
+//! on a varying line, a queue that empties is a sign that the capacity has risen beyond the sender's reach.
 
 use crate::drops::Drops;
 use crate::figures::Direction;
@@ -42,17 +43,14 @@ impl Estimate {
 
         let is_policed = drops.is_some_and(|drops| drops.is_policed);
         let by_queue = || Self::by_queue(signals, segments, variation?).filter(|_| !is_policed);
-        if let Some(estimate) = by_queue() {
-            Some(estimate)
-        } else if is_at_ceiling(signals, segments, drops, delivered.mbps) {
-            Some(Self { is_capacity: true, ..delivered })
-        } else if is_policed && signals.direction == Direction::Upload {
+        if is_policed && signals.direction == Direction::Upload {
             let fit = token_bucket::fit(signals, window);
             let uncertainty = if fit.has_saved_all { MOST_UNCERTAINTY } else { delivered.uncertainty };
-            Some(Self { mbps: fit.mbps, uncertainty, is_capacity: fit.has_saved_all, ..delivered })
-        } else {
-            Some(delivered)
+            return Some(Self { mbps: fit.mbps, uncertainty, is_capacity: fit.has_saved_all, ..delivered });
         }
+        by_queue().or_else(|| {
+            Some(Self { is_capacity: is_at_ceiling(signals, segments, drops, delivered.mbps), ..delivered })
+        })
     }
 
     /// `None` if too much of the window went unseen for the line's variation.
@@ -62,7 +60,12 @@ impl Estimate {
         let filled = filled_in(window, if is_steady { f64::INFINITY } else { signals.span_s() });
         let unseen = 1.0 - stats::seconds(&stats::full(window)) / stats::seconds(window);
         let added = stats::bytes(&filled) / stats::bytes(window) - 1.0;
-        let uncertainty = if is_steady { unseen * variation } else { (unseen * variation).hypot(added / 2.0) };
+        let uncertainty = if is_steady {
+            unseen * variation
+        } else {
+            (empty_share(&filled, signals.noise_ms) * (HIDDEN_PER_VARIATION * variation).min(MOST_HIDDEN))
+                .hypot(added / 2.0)
+        };
         // Delay from elsewhere slows a sender down, where a full line is the fastest that it gets.
         let is_ceiling = unseen <= 0.5 || added >= FLAT_SPREAD;
         let estimate = Self::over(window, &filled, uncertainty, Some(variation))?;
@@ -99,6 +102,12 @@ fn is_at_ceiling(signals: &Signals, segments: &Segments, drops: Option<&Drops>, 
     let matches_ramp =
         stats::seconds(&queued) >= PLAIN_QUEUE_S && (stats::mean_mbps(&queued) / mbps - 1.0).abs() <= STEADY_SPREAD;
     is_pushing || segments.delivered >= Evenness::Steady && matches_ramp
+}
+
+/// The share of the bytes that crossed an empty line. Delay within the jitter's range counts as partly empty.
+fn empty_share(slices: &[Slice], noise_ms: f64) -> f64 {
+    let emptiness = |slice: &Slice| slice.delay_ms.map_or(1.0, |ms| (1.0 - ms / noise_ms).clamp(0.0, 1.0));
+    slices.iter().map(|slice| slice.bytes * emptiness(slice)).sum::<f64>() / stats::bytes(slices)
 }
 
 /// Raises each stretch without a queue to the rate of the `reach_s` of full line on either side of it.

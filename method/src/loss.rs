@@ -64,11 +64,7 @@ pub fn probed(recording: &Recording, direction: Direction) -> Option<Loss> {
     let settled = settled(recording, load);
     let ticks = &load.probe[load.probe.partition_point(|tick| tick.t <= settled)..];
     let loss = match direction {
-        Direction::Download => {
-            let is_backlog =
-                |tick: &&Tick| tick.lost > 1 && f64::from(tick.lost) >= BACKLOG_SHARE * f64::from(tick.packets);
-            Loss::of(&ticks[ticks.iter().take_while(is_backlog).count()..])
-        }
+        Direction::Download => Loss::of(&while_half_empty(ticks)),
         // The kernel's count of packets is too low if they arrive coalesced.
         Direction::Upload => {
             let uploads = ticks.iter().map(|tick| tick.bytes).sum::<u64>() / upload_bytes(recording);
@@ -76,6 +72,23 @@ pub fn probed(recording: &Recording, direction: Direction) -> Option<Loss> {
         }
     };
     (loss.packets >= LEAST_PACKETS).then_some(loss)
+}
+
+/// The ticks of a download's probe after the full load's losses were repaired, before any dropout, and without a queue.
+fn while_half_empty(ticks: &[Tick]) -> Vec<Tick> {
+    let longest = (LONGEST_BACKLOG_S / TICK.as_secs_f64()) as usize;
+    let is_backlog = |run: &&[Tick]| Loss::of(run).share() >= BACKLOG_SHARE;
+    let backlog = ticks.chunks(BACKLOG_TICKS).take_while(is_backlog).count();
+    // The run after the last may hold its end.
+    let ticks = &ticks[(BACKLOG_TICKS * (backlog + backlog.min(1))).min(longest).min(ticks.len())..];
+
+    let packets_per_tick = Loss::of(ticks).packets / ticks.len() as f64;
+    let silent_ticks = (DROPOUT_TICKS + 8.0 / packets_per_tick.max(0.1)).ceil() as usize;
+    let is_dropout = |run: &[Tick]| run.iter().all(|tick| (tick.carried as f64) < NEXT_TO_NOTHING_BYTES);
+    let ticks = &ticks[..ticks.windows(silent_ticks).position(is_dropout).unwrap_or(ticks.len())];
+
+    let least_ms = ticks.iter().map(|tick| tick.rtt_ms).fold(f64::INFINITY, f64::min);
+    ticks.iter().copied().filter(|tick| tick.rtt_ms < least_ms + PLAIN_QUEUE_MS).collect()
 }
 
 pub fn is_probe_finished(recording: &Recording, direction: Direction, now: f64) -> bool {

@@ -111,10 +111,15 @@ pub const STALL_S: f64 = 0.9;
 pub const LEAST_UNCERTAINTY: f64 = 0.01;
 /// A figure is the line's if its uncertainty is at most this, which keeps the error under 5 %.
 pub const MOST_UNCERTAINTY: f64 = 0.04;
+/// While a varying line is empty, it may have room for this many standard deviations more than it delivers, up to a cap.
+pub const HIDDEN_PER_VARIATION: f64 = 4.0;
+pub const MOST_HIDDEN: f64 = 0.45;
 /// The most that may be added for the moments when the sender left the line partly empty. Cubic's sawtooth leaves 15 %.
 pub const MOST_ADDED: f64 = 0.15;
 /// A policer's rate is put at most this far above the mean of cubic's sawtooth, so that it cannot be 5 % too high.
 pub const MOST_SPILLED: f64 = 0.045;
+/// The spans above this quantile are the sawtooth's peaks.
+pub const PEAK_QUANTILE: f64 = 0.8;
 /// A queue of this length, for this long, shows the line's rate even in the ramp.
 pub const PLAIN_QUEUE_MS: f64 = 15.0;
 pub const PLAIN_QUEUE_S: f64 = 0.15;
@@ -134,8 +139,12 @@ pub const LEAST_PACKETS: f64 = 30.0;
 pub const LONGEST_PROBE_S: f64 = 3.0;
 /// The longest wait for the queue to drain and for the full load's losses to be repaired.
 pub const LONGEST_SETTLING_S: f64 = 3.0;
-/// More retransmissions than this share of a tick's packets are left over from the full load.
+/// More retransmissions than this share, over so many ticks, are left over from the full load, for at most so long.
 pub const BACKLOG_SHARE: f64 = 0.14;
+pub const BACKLOG_TICKS: usize = 4;
+pub const LONGEST_BACKLOG_S: f64 = 2.0;
+/// A probe that delivers nothing for so many ticks and eight packets' time has met a dropout, and ends there.
+pub const DROPOUT_TICKS: f64 = 2.0;
 /// Loss is worth naming from this share, and is no chance from this count.
 pub const LEAST_LOSS: f64 = 0.0025;
 pub const LEAST_LOST: f64 = 3.0;
