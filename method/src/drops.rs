@@ -40,7 +40,9 @@ impl Drops {
         let has_queue = delay_ms(window, QUEUE_QUANTILE).is_some_and(|ms| ms >= TINY_QUEUE_MS.max(signals.noise_ms));
 
         let before_losses = delays_before_losses(signals, ticks);
-        let is_stray = stats::quantile(&before_losses, 0.5).is_some_and(|ms| ms < signals.noise_ms);
+        // Queue management keeps a few milliseconds of delay, where a policer or random loss leaves none.
+        let is_stray = stats::quantile(&before_losses, 0.5).is_some_and(|ms| ms < signals.noise_ms)
+            && delay_ms(window, 0.5).is_some_and(|ms| ms < LEAST_QUEUE_MS + signals.jitter_ms / 2.0);
         let can_show_no_queue = |queue_ms: f64| signals.jitter_ms < queue_ms && signals.base_ms >= INSTANT_RECOVERY_MS;
         let are_stray = can_show_no_queue(TINY_QUEUE_MS / 2.0).then_some(is_stray);
         let (are_from_load, is_policed) = match direction {
@@ -48,23 +50,22 @@ impl Drops {
                 let line_share = in_probe.map_or(0.0, Loss::share);
                 let are_from_load =
                     in_window.share().max(in_all.share()) >= LOAD_DROP_SHARE + LINE_LOSS_MARGIN * line_share;
+                let is_unqueued = delay_ms(window, QUEUE_QUANTILE).is_some_and(|ms| ms < TINY_QUEUE_MS)
+                    || !has_queue && signals.jitter_ms < TINY_QUEUE_MS;
                 // Queue management also drops before the queue is full, but it lets no burst through.
                 let peak_ms = delay_ms(&signals.slices, 1.0).unwrap_or(0.0);
                 let is_behind_queue = segments.delivered >= Evenness::Steady
                     && stats::quantile(&before_losses, 0.25).is_none_or(|ms| ms < BELOW_PEAK * peak_ms)
                     && token_bucket::opening_burst_ms(signals, stats::mean_mbps(window))
                         >= signals.noise_ms + LEAST_BUCKET_MS;
-                (are_from_load, are_from_load && (!has_queue && signals.jitter_ms < TINY_QUEUE_MS || is_behind_queue))
+                (are_from_load, are_from_load && (is_unqueued || is_behind_queue))
             }
             Direction::Upload => {
                 let is_beyond_probe =
                     in_window.share() >= 2.0 * LEAST_LOSS && in_probe.is_some_and(|loss| loss.lost == 0.0);
                 let are_from_load = in_window.lost > 0.0 && !has_line_loss;
                 let is_no_chance = is_beyond_probe || come_together(signals, ticks);
-                // Queue management keeps a few milliseconds of delay, and a policer none.
-                let has_no_delay =
-                    delay_ms(window, 0.5).is_some_and(|ms| ms < LEAST_QUEUE_MS + signals.jitter_ms / 2.0);
-                let is_unqueued = can_show_no_queue(TINY_QUEUE_MS) && is_stray && has_no_delay && !has_queue;
+                let is_unqueued = can_show_no_queue(TINY_QUEUE_MS) && is_stray && !has_queue;
                 (are_from_load, are_from_load && is_no_chance && is_unqueued)
             }
         };
