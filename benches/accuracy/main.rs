@@ -1,6 +1,7 @@
 //! Runs the page and speedctl over emulated lines, and holds each result against the truth.
 //! It needs root, iproute2, nftables and ping; for the page, also node, `npm ci` and Chromium.
 
+mod browser;
 mod lines;
 mod run;
 mod schedule;
@@ -75,12 +76,12 @@ fn main() -> Result<ExitCode> {
             })
         });
         let outcomes = Mutex::new(Vec::new());
-        schedule::run_all(jobs.collect(), args.load_mbps, |job, run| {
+        schedule::run_all(client, jobs.collect(), args.load_mbps, |job, run| {
             let run =
                 run.and_then(|run| args.save.as_deref().map_or(Ok(()), |folder| save(folder, &run)).map(|()| run));
             println!("| `{}` | {} |", job.spec, run.as_ref().map_or_else(|error| format!("{error:#} ✗"), cells));
             outcomes.lock().expect("a run does not panic").push(run.ok());
-        });
+        })?;
         let outcomes = outcomes.into_inner()?;
         let runs: Vec<&Run> = outcomes.iter().flatten().collect();
         let scores = targets::of(&runs);

@@ -1,20 +1,26 @@
-// Runs the page's test for the accuracy benchmark: node page.js BROWSER URL [NAMESPACE]
-// Prints "ready" once the page is open, starts on a line of input, prints the result, and ends with its input.
+// Drives the page for the accuracy benchmark: node page.js BROWSER [NAMESPACE]
+// Each line of input is a URL, which it opens and answers with "ready", or "start", which it answers with a result.
 
-import { once } from "node:events";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import { launch, runTest } from "../../tests/browser/support.js";
 
-const [name, url, clientNs] = process.argv.slice(2);
-const browser = await launch(name, { line: clientNs ? { clientNs } : undefined, networkEnabled: false });
+const [name, clientNs] = process.argv.slice(2);
+// A phone's screen, as drawing in software takes processor time from the lines.
+const defaultViewport = { width: 360, height: 480 };
+const browser = await launch(name, { line: clientNs ? { clientNs } : undefined, networkEnabled: false, defaultViewport });
 try {
   const page = await browser.newPage();
-  await page.goto(url, { waitUntil: "load" });
-  console.log("ready");
-  await once(process.stdin, "data");
-  const ended = once(process.stdin, "end");
-  console.log(JSON.stringify(await runTest(page)));
-  await ended;
+  const open = async (url) => {
+    // A browser drops its requests when it notices a new interface.
+    await sleep(clientNs ? 1000 : 0);
+    await page.goto(url, { waitUntil: "load" });
+    return "ready";
+  };
+  for await (const command of createInterface(process.stdin)) {
+    const reply = command === "start" ? runTest(page).then(JSON.stringify) : open(command);
+    console.log(await reply.catch((error) => JSON.stringify(error.message)));
+  }
 } finally {
-  process.stdin.destroy();
   await browser.close();
 }

@@ -1,17 +1,16 @@
 //! One test over one line, with a ping beside it.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Child, Command, Stdio};
-use std::sync::Barrier;
+use std::io::Read;
+use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde_json::Value;
 use speedd_lab::Daemon;
 use speedd_lab::judge::{Judgement, judge};
 use speedd_lab::line::{Direction, Line, Spec};
 use speedd_lab::truth::Truth;
 
-const PAGE_SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/accuracy/page.js");
+use crate::browser::Browser;
 
 #[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Client {
@@ -62,41 +61,17 @@ impl Run {
     }
 }
 
-/// A process that ends with its owner.
-struct Process(Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
-/// Browsers start and stop while no test runs, so their runs wait for one another at `wave`.
-pub fn run(job: &Job, wave: &Barrier) -> Result<Run> {
-    let prepared = prepare(job);
-    wave.wait();
-    let measured = prepared.and_then(|(line, daemon, mut browser)| {
-        let run = measure(job, &line, &daemon, browser.as_mut())?;
-        Ok((run, browser, daemon, line))
-    });
-    wave.wait();
-    let (run, browser, ..) = measured?;
-    if let Some(mut browser) = browser {
-        drop(browser.0.stdin.take());
-        browser.0.wait()?;
-    }
-    Ok(run)
-}
-
-fn prepare(job: &Job) -> Result<(Line, Daemon, Option<Process>)> {
-    let line = Line::start(&job.spec)?;
+pub fn run(job: &Job, browser: Option<&mut Browser>) -> Result<Run> {
+    let line = match browser.as_ref().and_then(|browser| browser.namespace.clone()) {
+        Some(namespace) => Line::start_for(namespace, &job.spec)?,
+        None => Line::start(&job.spec)?,
+    };
     // The ceiling that `speedctl tune` sets, in the server's namespace alone.
     line.server().set("ipv4/tcp_wmem", "4096 16384 33554432")?;
     let daemon = Daemon::start_in(line.server_ns(), line.server_ip(), "");
     let url = daemon.url(if job.long { "/?long" } else { "/" });
-    let browser = (job.client != Client::Cli).then(|| open_page(job.client, &[&url, line.client_ns()])).transpose()?;
-    Ok((line, daemon, browser))
+    let browser = browser.map(|browser| browser.open(&url).map(|()| browser)).transpose()?;
+    measure(job, &line, &daemon, browser)
 }
 
 /// The result of a test with no line at all, which shows how fast the client can go.
@@ -105,59 +80,38 @@ pub fn on_loopback(client: Client) -> Result<Value> {
     let output = if client == Client::Cli {
         Command::new(speedd_lab::speedctl()).args(["test", "--json", &daemon.url("/")]).output()?.stdout
     } else {
-        let mut browser = open_page(client, &[&daemon.url("/")])?;
-        let output = test_on_page(&mut browser)?;
-        drop(browser.0.stdin.take());
-        browser.0.wait()?;
-        output
+        let mut browser = Browser::launch(client.name(), None)?;
+        browser.open(&daemon.url("/"))?;
+        browser.test()?
     };
     serde_json::from_slice(&output).context("the test gave no result")
 }
 
-fn open_page(client: Client, url_and_namespace: &[&str]) -> Result<Process> {
-    let mut node = Command::new("node");
-    node.args([PAGE_SCRIPT, client.name()]).args(url_and_namespace);
-    let mut browser = Process(node.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().context("cannot run node")?);
-    ensure!(read_line(&mut browser)? == "ready\n", "the page did not open; run `npm ci` first");
-    Ok(browser)
-}
-
-fn test_on_page(browser: &mut Process) -> Result<Vec<u8>> {
-    browser.0.stdin.as_mut().context("no input")?.write_all(b"\n")?;
-    Ok(read_line(browser)?.into_bytes())
-}
-
-fn read_line(process: &mut Process) -> Result<String> {
-    let mut text = String::new();
-    BufReader::new(process.0.stdout.as_mut().context("no output")?).read_line(&mut text)?;
-    Ok(text)
-}
-
-fn measure(job: &Job, line: &Line, daemon: &Daemon, browser: Option<&mut Process>) -> Result<Run> {
+fn measure(job: &Job, line: &Line, daemon: &Daemon, browser: Option<&mut Browser>) -> Result<Run> {
     let ip_bytes = || line.counters(Direction::Down).bytes + line.counters(Direction::Up).bytes;
     let mut ping = line.command_in_client("ping");
     ping.args(["-nD", "-s", "16", "-i", "0.1", "-w", "120", &line.server_ip().to_string()]);
-    let mut ping = Process(ping.stdout(Stdio::piped()).spawn().context("cannot run ping")?);
+    let mut ping = ping.stdout(Stdio::piped()).spawn().context("cannot run ping")?;
     // The ping needs a few samples of the idle line.
     std::thread::sleep(std::time::Duration::from_millis(500));
     let (start, bytes_before) = (jiff::Timestamp::now(), ip_bytes());
 
     let output = match browser {
-        Some(browser) => test_on_page(browser)?,
+        Some(browser) => browser.test(),
         None => {
             let mut speedctl = line.command_in_client(speedd_lab::speedctl());
             speedctl.args(["test", "--json", &daemon.url("/")]).args(job.long.then_some("--long"));
-            speedctl.stderr(Stdio::inherit()).output()?.stdout
+            speedctl.stderr(Stdio::inherit()).output().map(|output| output.stdout).context("cannot run speedctl")
         }
     };
     let seconds = jiff::Timestamp::now().duration_since(start).as_secs_f64();
     let megabytes = (ip_bytes() - bytes_before) as f64 / 1e6;
-    let result: Value = serde_json::from_slice(&output).context("the test gave no result")?;
+    ping.kill().and_then(|()| ping.wait())?;
+    let result: Value = serde_json::from_slice(&output?).context("the test gave no result")?;
 
     let ended = result["time"].as_str().unwrap_or_default().parse::<jiff::Timestamp>()?.as_millisecond() as f64 / 1e3;
-    ping.0.kill()?;
     let mut replies = String::new();
-    ping.0.stdout.take().context("no output")?.read_to_string(&mut replies)?;
+    ping.stdout.take().context("no output")?.read_to_string(&mut replies)?;
     let began = ended - result["duration_s"].as_f64().unwrap_or_default();
     let pings: Vec<_> = replies.lines().filter_map(parse_ping).map(|(at, ms)| (at - ms / 1e3 - began, ms)).collect();
     let median_ping = |from: f64, to: f64| {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_json::Value;
 
-use crate::line::Direction;
+use crate::line::{Direction, USUAL_SEND_BUFFER_KB};
 use crate::truth::Truth;
 
 /// One direction's figure.
@@ -110,7 +110,7 @@ fn faults_of(truth: &Truth, direction: Direction, name: &str, [from, to]: [f64; 
     let swing = by_second.clone().fold(0.0, f64::max) / by_second.fold(f64::INFINITY, f64::min);
     let queue_bytes = spec.queue_bytes(direction);
     let is_queue_tiny = queue_bytes * 8e-3 / shape.mbps <= 5.0 || queue_bytes <= 4.0 * spec.mtu;
-    let has_small_buffer = direction == Direction::Up && spec.send_buffer_kb > 0.0;
+    let has_small_buffer = direction == Direction::Up && spec.send_buffer_kb < USUAL_SEND_BUFFER_KB;
     // Each is a code, whether the line had it, whether plainly, and whether it can lower the rate.
     let table = [
         ("loss", counters.lost > 0, shape.loss_percent >= 0.5, true),

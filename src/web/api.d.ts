@@ -20,11 +20,15 @@ export type Finding = { code: FindingCode,
  */
 direction: Direction | null,
 /**
+ * The figures in `message`, and a `kind` that tells apart the causes of one code. Empty under method 1.
+ */
+params: Record<string, unknown>,
+/**
  * What was seen, with the figures.
  */
 message: string, advice: string, };
 
-export type FindingCode = "transfer_failed" | "interrupted" | "server_busy" | "server_limited" | "client_limited" | "unstable" | "loss" | "policer" | "bufferbloat" | "proxy_buffering" | "proxy_body_limit" | "proxy_compression" | "proxy_cache" | "multiplexed_http" | "proxy" | "not_bbr";
+export type FindingCode = "transfer_failed" | "interrupted" | "server_busy" | "server_limited" | "client_limited" | "loss" | "policer" | "unstable" | "bufferbloat" | "multiplexed_http" | "not_bbr" | "proxy_buffering" | "proxy_body_limit" | "proxy_cache" | "undetermined" | "proxy_compression" | "proxy" | "unknown";
 
 export type Fitness = { streaming: Rating | null, gaming: Rating | null, calls: Rating | null, };
 
@@ -90,7 +94,11 @@ offers_h2: boolean,
 /**
  * A browser would get HTTP/3 here.
  */
-offers_h3: boolean, buffers_requests: boolean, buffers_replies: boolean, compresses: boolean, caches: boolean,
+offers_h3: boolean, buffers_requests: boolean, buffers_replies: boolean,
+/**
+ * A reply was seen to arrive piece by piece, so the proxy will not hold a large one.
+ */
+streams_replies: boolean, compresses: boolean, caches: boolean,
 /**
  * Behind a proxy, the largest request body that passed. A test sends none larger.
  */
@@ -100,9 +108,9 @@ largest_upload: number | null,
  */
 refused_upload: number | null, };
 
-export type Phase = "inspect" | "idle" | "download" | "upload" | "loss" | "done";
+export type Phase = "inspect" | "idle" | "download" | "upload" | "loss" | "done" | "unknown";
 
-export type ProxySoftware = "nginx" | "caddy";
+export type ProxySoftware = "nginx" | "caddy" | "other";
 
 export type Rating = "poor" | "fair" | "good" | "great";
 
@@ -156,7 +164,7 @@ export type SeenUpload = {
  */
 receive_ms: number, };
 
-export type Source = "speedd" | "reported" | "imported";
+export type Source = "speedd" | "reported" | "imported" | "unknown";
 
 export type Step = {
 /**
@@ -254,6 +262,18 @@ export type Throughput = {
  */
 mbps: number | null, low_mbps: number | null, high_mbps: number | null,
 /**
+ * The stretch that the figure describes, in seconds from this direction's first load packet.
+ */
+window_s: [number, number] | null,
+/**
+ * The 10th and the 90th percentile of the rate in that stretch, second by second.
+ */
+range_mbps: [number, number] | null,
+/**
+ * The rate varied by enough for the range to be shown beside the figure.
+ */
+varies: boolean,
+/**
  * The test could not fill the line, which may be faster than `high_mbps`.
  */
 lower_bound: boolean,
@@ -261,6 +281,14 @@ lower_bound: boolean,
  * A finding casts doubt on this figure.
  */
 doubtful: boolean, latency_ms: Latency | null,
+/**
+ * What the line's queue added to the median latency. Null if the line was never full.
+ */
+added_ms: number | null,
+/**
+ * The queue never overflowed, so a more aggressive sender would meet more latency than this.
+ */
+latency_lower_bound: boolean,
 /**
  * Packets that the line loses when it is not full. Null when that could not be seen.
  */
@@ -282,6 +310,10 @@ ramp_end_s: number, end_s: number,
 /**
  * Pairs of seconds and Mbit/s.
  */
-mbps: Array<[number, number]>, };
+mbps: Array<[number, number]>,
+/**
+ * The start and the end of each stretch in which the server stood still, and so took no samples.
+ */
+gaps_s: Array<[number, number]>, };
 
 export type Trust = "good" | "doubtful" | "invalid";

@@ -17,6 +17,7 @@ mod tests;
 use std::ffi::OsStr;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::process::Command;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use tun_tap::{Iface, Mode};
@@ -25,7 +26,7 @@ pub use lane::Counters;
 pub use namespace::Namespace;
 pub use random::random_line;
 use relay::Relay;
-pub use spec::{Direction, Shape, Spec};
+pub use spec::{Direction, Shape, Spec, USUAL_SEND_BUFFER_KB};
 
 const DEVICE: &str = "line";
 /// The server's and the client's.
@@ -37,7 +38,7 @@ const IPV6_ADDRESSES: [IpAddr; 2] =
 pub struct Line {
     middle: Middle,
     server: Namespace,
-    client: Namespace,
+    client: Arc<Namespace>,
     addresses: [IpAddr; 2],
     spec: Spec,
 }
@@ -49,7 +50,12 @@ enum Middle {
 
 impl Line {
     pub fn start(spec: &Spec) -> Result<Self> {
-        let (server, client) = (Namespace::new()?, Namespace::new()?);
+        Self::start_for(Arc::new(Namespace::new()?), spec)
+    }
+
+    /// To a client's namespace that outlives the line, so that one browser can try many lines, one after another.
+    pub fn start_for(client: Arc<Namespace>, spec: &Spec) -> Result<Self> {
+        let server = Namespace::new()?;
         let mut addresses = if spec.ipv6 { IPV6_ADDRESSES } else { IPV4_ADDRESSES };
         let middle = if spec.kernel {
             addresses[1] = kernel::CLIENT_IP.into();
@@ -64,9 +70,8 @@ impl Line {
         };
         client.set("ipv4/tcp_timestamps", if spec.no_timestamps { "0" } else { "1" })?;
         client.set("ipv4/tcp_ecn", if spec.ecn { "1" } else { "0" })?;
-        if spec.send_buffer_kb > 0.0 {
-            client.set("ipv4/tcp_wmem", &format!("4096 16384 {:.0}", spec.send_buffer_kb * 1e3))?;
-        }
+        client.set("ipv4/tcp_wmem", &format!("4096 16384 {:.0}", spec.send_buffer_kb * 1e3))?;
+        client.set("ipv4/tcp_no_metrics_save", "1")?;
         Ok(Self { middle, server, client, addresses, spec: spec.clone() })
     }
 
@@ -142,6 +147,15 @@ impl Line {
         match &self.middle {
             Middle::Relay(relay) => Some(relay),
             Middle::Kernel { .. } => None,
+        }
+    }
+}
+
+impl Drop for Line {
+    fn drop(&mut self) {
+        // A veth would stay until the kernel gets round to removing the router.
+        if self.relay().is_none() {
+            let _ = self.client.ip(&format!("link delete {DEVICE}"));
         }
     }
 }

@@ -7,6 +7,9 @@ use std::str::FromStr;
 use anyhow::{Context, Result, bail, ensure};
 use fastrand::Rng;
 
+/// Linux's default ceiling, 4 MiB.
+pub const USUAL_SEND_BUFFER_KB: f64 = 4194.304;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
     /// From the server to the client.
@@ -133,7 +136,7 @@ impl Spec {
             "dropout" => self.dropout_ms = number(value, 0.0, 60_000.0)?,
             "dropout_s" => self.dropout_s = number(value, 0.1, 3600.0)?,
             "coalesce" => self.coalesce_ms = number(value, 0.0, 100.0)?,
-            "send_buffer" => self.send_buffer_kb = number(value, 0.0, 1e6)?,
+            "send_buffer" => self.send_buffer_kb = number(value, 16.0, 1e6)?,
             "seed" => self.seed = value.parse()?,
             _ => bail!("docs/lab.md lists the settings"),
         }
@@ -183,7 +186,16 @@ impl FromStr for Spec {
             ..Shape::default()
         };
         let (down, up, text) = (shape.clone(), shape, text.to_owned());
-        let mut spec = Self { down, up, mtu: 1500.0, dropout_s: 10.0, seed: 1, text, ..Self::default() };
+        let mut spec = Self {
+            down,
+            up,
+            mtu: 1500.0,
+            send_buffer_kb: USUAL_SEND_BUFFER_KB,
+            dropout_s: 10.0,
+            seed: 1,
+            text,
+            ..Self::default()
+        };
         spec.pair(settings.next().unwrap_or(""), 0.01, 100_000.0, |shape| &mut shape.mbps)
             .context("a line begins with its rate in Mbit/s, such as 100/20")?;
         for setting in settings.clone() {
