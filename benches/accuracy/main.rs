@@ -36,6 +36,9 @@ struct Args {
     /// The sum of the rates of the lines that run side by side. The default suits two cores
     #[arg(long, default_value_t = 400.0)]
     load_mbps: f64,
+    /// Fail only on a target that every run must meet, as a few runs say little about a share
+    #[arg(long)]
+    sample: bool,
     /// Run the long test
     #[arg(long)]
     long: bool,
@@ -89,7 +92,8 @@ fn main() -> Result<ExitCode> {
         scores.iter().for_each(|score| println!("{score}"));
         let good = runs.iter().filter(|run| run.result["trust"] == "good").count();
         println!("\nBoth figures are `good` in {good} of {} tests.", outcomes.len());
-        all_met &= runs.len() == outcomes.len() && scores.iter().all(|score| score.is_met());
+        all_met &= runs.len() == outcomes.len()
+            && scores.iter().all(|score| score.is_met() || args.sample && score.wanted < 1.0);
     }
     Ok(if all_met { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -7,7 +7,7 @@
 use crate::drops::Drops;
 use crate::figures::Direction;
 use crate::segments::{Evenness, Segments};
-use crate::signals::Signals;
+use crate::signals::{Signals, delay_ms};
 use crate::stats::{self, Slice, quantile};
 use crate::thresholds::*;
 use crate::token_bucket;
@@ -101,7 +101,12 @@ fn is_at_ceiling(signals: &Signals, segments: &Segments, drops: Option<&Drops>, 
     let queued: Vec<Slice> = signals.slices.iter().copied().filter(is_plain).collect();
     let matches_ramp =
         stats::seconds(&queued) >= PLAIN_QUEUE_S && (stats::mean_mbps(&queued) / mbps - 1.0).abs() <= STEADY_SPREAD;
-    is_pushing || segments.delivered >= Evenness::Steady && matches_ramp
+    // On a LAN the whole queue can be shorter than the least that counts elsewhere, and still dwarf the round trip.
+    let window_ms = delay_ms(signals.after(segments.window_from), 0.5).filter(|_| signals.times_load);
+    let has_lan_queue = segments.delivered == Evenness::Flat
+        && window_ms.is_some_and(|ms| ms >= LAN_QUEUE_SHARE * signals.base_ms)
+        && signals.base_ms < TINY_QUEUE_MS;
+    is_pushing || has_lan_queue || segments.delivered >= Evenness::Steady && matches_ramp
 }
 
 /// The share of the bytes that crossed an empty line. Delay within the jitter's range counts as partly empty.

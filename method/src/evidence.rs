@@ -7,7 +7,7 @@ use crate::loss::Loss;
 use crate::recording::Tick;
 use crate::segments::{Evenness, Segments};
 use crate::signals::{Signals, delay_ms};
-use crate::stats::{mean, quantile};
+use crate::stats::{self, mean, quantile};
 use crate::thresholds::*;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -134,7 +134,13 @@ impl Observer<'_> {
 
     fn varies(&self) -> Option<bool> {
         let variation = self.estimate.variation?;
-        Some(self.segments.evenness() == Evenness::Uneven && variation >= VARYING_SPREAD)
+        let is_uneven = self.segments.evenness() == Evenness::Uneven && variation >= VARYING_SPREAD;
+        // Dropouts belong to a line that varies anyway. On one that is otherwise steady, a stall is an accident.
+        let mut flowing = self.signals.after(self.estimate.from).to_vec();
+        flowing.retain(|slice| slice.bytes >= NEXT_TO_NOTHING_BYTES);
+        let rates = stats::span_rates(&flowing, self.signals.span_s());
+        let is_otherwise_steady = quantile(&rates, 0.5)? >= (1.0 - STEADY_SPREAD) * quantile(&rates, PEAK_QUANTILE)?;
+        Some(is_uneven && !(self.segments.stall_s.is_some() && is_otherwise_steady))
     }
 
     fn is_flat(&self) -> bool {

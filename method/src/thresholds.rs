@@ -120,6 +120,8 @@ pub const MOST_ADDED: f64 = 0.15;
 pub const MOST_SPILLED: f64 = 0.045;
 /// The spans above this quantile are the sawtooth's peaks.
 pub const PEAK_QUANTILE: f64 = 0.8;
+/// On a LAN, a flat rate with this share of the round trip as delay has a queue.
+pub const LAN_QUEUE_SHARE: f64 = 0.25;
 /// A queue of this length, for this long, shows the line's rate even in the ramp.
 pub const PLAIN_QUEUE_MS: f64 = 15.0;
 pub const PLAIN_QUEUE_S: f64 = 0.15;

@@ -12,6 +12,8 @@ struct Line<F> {
     mbps: F,
     rtt_ms: f64,
     queue_ms: f64,
+    /// The queue forms so long after the load began.
+    full_from_s: f64,
     /// A packet a second, at full load only.
     loses: bool,
     /// How long the server stands still in every 100 ms.
@@ -32,6 +34,7 @@ fn line<F: FnMut(f64) -> f64>(mbps: F) -> Line<F> {
         mbps,
         rtt_ms: RTT_MS,
         queue_ms: 10.0,
+        full_from_s: 0.0,
         loses: false,
         paused_ms: 0,
         others: 0,
@@ -60,7 +63,7 @@ impl<F: FnMut(f64) -> f64> Line<F> {
                 tick.carried = ((self.mbps)(elapsed) * 1e6 / 8.0 * 0.05) as u64;
                 (tick.bytes, tick.packets) = (tick.carried, (tick.carried / 1448) as u32);
                 (tick.others, tick.link) = (self.others, self.link);
-                tick.rtt_ms += self.queue_ms;
+                tick.rtt_ms += if elapsed >= self.full_from_s { self.queue_ms } else { 0.0 };
                 tick.lost = u32::from(self.loses && step.phase == Phase::Download && count % 20 == 0);
                 tick.paused_ms = self.paused_ms * (count % 2);
                 downloaded += if direction == Direction::Download { tick.bytes } else { 0 };
@@ -141,7 +144,7 @@ fn the_interval_holds_the_truth_whatever_the_rate_the_ramp_and_the_noise() {
     let held = (0..40).filter(|_| {
         let (truth, ramp_s, noise) = (10f64.powf(random.f64() * 2.7), 0.2 + 4.0 * random.f64(), 0.2 * random.f64());
         let mut line = line(|t| truth * (t / ramp_s).powi(3).min(1.0) * (1.0 + noise * (random.f64() - 0.5)));
-        line.choices.only = Some(Direction::Download);
+        (line.choices.only, line.full_from_s) = (Some(Direction::Download), ramp_s);
         let download = line.test().download.unwrap();
         assert!((download.mbps.unwrap() / truth - 1.0).abs() < 0.03, "{truth}: {download:?}");
         (download.low_mbps.unwrap()..download.high_mbps.unwrap()).contains(&truth)

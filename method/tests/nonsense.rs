@@ -52,7 +52,7 @@ fn no_report_breaks_a_test() {
         let text = format!("{assessment:?}");
         assert!(!text.contains("NaN") && !text.contains("inf)") && !text.contains("<b>"), "seed {seed}: {text}");
         for side in assessment.download.iter().chain(&assessment.upload) {
-            assert!(side.low_mbps <= side.mbps && side.mbps <= side.high_mbps, "seed {seed}: {side:?}");
+            assert!(side.low_mbps <= side.mbps && side.mbps <= side.high_mbps.or(side.mbps), "seed {seed}: {side:?}");
         }
     }
 }

@@ -3,13 +3,13 @@
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use serde_json::Value;
 use speedd_lab::line::Direction;
-use speedd_lab::{Daemon, eventually, require, speedctl};
+use speedd_lab::{Daemon, eventually, http, speedctl};
 
 use crate::{Site, brief, finding, result_of};
 
@@ -141,13 +141,20 @@ fn two_tests_on_one_line_both_say_that_they_shared_it() {
 
 /// A test while another client, on the server's own host, downloads at 20 Mbit/s.
 fn beside_another_client(toml: &str) -> Option<Value> {
-    let site = Site::start("20,rtt=20", toml).filter(|_| require(&["curl"]))?;
-    let mut curl = site.line.command_in_server("curl");
-    curl.args(["-so/dev/null", "--limit-rate", "2500K", "--max-time", "60", &site.daemon.url("/1g")]);
-    let mut other = curl.spawn().unwrap();
-    let result = unhurried(&site, "--only download");
-    other.kill().and_then(|()| other.wait()).unwrap();
-    Some(result)
+    let site = Site::start("20,rtt=20", toml)?;
+    let (done, start) = (AtomicBool::new(false), Instant::now());
+    let other = || {
+        for round in (0..1200).take_while(|_| !done.load(Relaxed)) {
+            thread::sleep((round * Duration::from_millis(100)).saturating_sub(start.elapsed()));
+            assert_eq!(http::get(&site.daemon.url("/api/v1/download?bytes=250000")).status, 200);
+        }
+    };
+    thread::scope(|scope| {
+        scope.spawn(|| site.line.in_server(other));
+        let result = unhurried(&site, "--only download");
+        done.store(true, Relaxed);
+        Some(result)
+    })
 }
 
 #[test]
@@ -158,7 +165,7 @@ fn others_on_a_server_with_room_cast_no_doubt() {
 
 #[test]
 fn others_who_fill_the_servers_link_do() {
-    let Some(result) = beside_another_client("server.capacity_mbps = 38") else { return };
+    let Some(result) = beside_another_client("server.capacity_mbps = 39") else { return };
     assert_bound(&result, "download", "server_busy");
 }
 

@@ -166,7 +166,8 @@ fn plug(namespace: &Namespace, address: IpAddr, spec: &Spec) -> Result<Iface> {
         .context("cannot make a TUN device with /dev/net/tun")?;
     device.set_non_blocking()?;
     // No IPv6 chatter to use up random numbers, and a long ring so that only the line drops.
-    namespace.ip(&format!("link set {DEVICE} addrgenmode none txqueuelen 20000 mtu {} up", spec.mtu))?;
+    namespace.ip(&format!("link set {DEVICE} addrgenmode none txqueuelen 20000 mtu {}", spec.mtu))?;
+    namespace.ip(&format!("link set {DEVICE} up"))?;
     let prefix = if address.is_ipv6() { "64 nodad" } else { "24" };
     namespace.ip(&format!("address add {address}/{prefix} dev {DEVICE}"))?;
     Ok(device)

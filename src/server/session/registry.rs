@@ -23,6 +23,7 @@ pub struct Sessions(Arc<Mutex<Registry>>);
 #[derive(Default)]
 struct Registry {
     by_id: HashMap<String, Arc<Session>>,
+    by_address: HashMap<IpAddr, Weak<AddressTraffic>>,
     /// The ids of the latest tests to finish, the oldest first.
     finished: VecDeque<String>,
 }
@@ -44,9 +45,11 @@ impl Sessions {
 
     /// The counter that the tests of one address share.
     pub(super) fn traffic_of(&self, address: IpAddr) -> Arc<AddressTraffic> {
-        let registry = lock(&self.0);
-        let other = registry.by_id.values().find(|session| session.visitor.client.ip == address);
-        other.map(|session| session.visitor.traffic.clone()).unwrap_or_default()
+        let by_address = &mut lock(&self.0).by_address;
+        by_address.retain(|_, traffic| traffic.strong_count() > 0);
+        let traffic = by_address.get(&address).and_then(Weak::upgrade).unwrap_or_default();
+        by_address.insert(address, Arc::downgrade(&traffic));
+        traffic
     }
 
     pub(super) fn adopt(&self, session: Arc<Session>) {

@@ -74,7 +74,7 @@ export function liveView(options, over, announce) {
       announce(`Measuring ${phase === "idle" ? "latency" : phase}${over}.`);
       if (phase === "download" || phase === "upload") {
         now = phase;
-        chart[phase] = { start_s: report.t, ramp_end_s: report.t, end_s: report.t, mbps: [] };
+        chart[phase] = { start_s: report.t, ramp_end_s: report.t, end_s: report.t, mbps: [], gaps_s: [] };
       }
     } else if (report.type === "ping") {
       chart.latency_ms.push([report.t, report.ms]);
