@@ -63,8 +63,7 @@ impl Estimate {
         let uncertainty = if is_steady {
             unseen * variation
         } else {
-            (empty_share(&filled, signals.noise_ms) * (HIDDEN_PER_VARIATION * variation).min(MOST_HIDDEN))
-                .hypot(added / 2.0)
+            (empty_share(&filled, signals.noise_ms) * (HIDDEN_PER_VARIATION * variation).min(MOST_HIDDEN)).hypot(added)
         };
         // Delay from elsewhere slows a sender down, where a full line is the fastest that it gets.
         let is_ceiling = unseen <= 0.5 || added >= FLAT_SPREAD;
@@ -123,7 +122,9 @@ fn filled_in(window: &[Slice], reach_s: f64) -> Vec<Slice> {
     let raised = stretches.flat_map(|stretch| {
         let at = stats::until(&full, stretch[0].start).len();
         let around_mbps = stats::mean_mbps(&full[at.saturating_sub(reach)..full.len().min(at + reach)]);
-        let is_raised = !stretch[0].is_full && around_mbps > stats::mean_mbps(stretch);
+        // Silence may be a dropout, in which the line had no capacity.
+        let is_sending = stretch.iter().all(|slice| slice.bytes >= NEXT_TO_NOTHING_BYTES || slice.is_resting);
+        let is_raised = !stretch[0].is_full && is_sending && around_mbps > stats::mean_mbps(stretch);
         let bytes = move |slice: &Slice| around_mbps * 1e6 / 8.0 * (slice.end - slice.start);
         stretch.iter().map(move |slice| Slice { bytes: if is_raised { bytes(slice) } else { slice.bytes }, ..*slice })
     });

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::json;
 use speedd_lab::judge::{Judgement, judge, scores};
 use speedd_lab::truth::Truth;
-use speedd_method::{Analysis, Direction, Load, Recording, Tick, assess};
+use speedd_method::{Analysis, Assessment, Direction, Load, Recording, Tick, assess};
 
 #[derive(Deserialize)]
 struct Entry {
@@ -44,41 +44,46 @@ fn replay(mut recording: Recording) -> Recording {
     recording
 }
 
-fn judged(file: &Path) -> (String, Judgement) {
-    let Entry { truth, samples } =
-        serde_json::from_str(&read_to_string(GzDecoder::new(File::open(file).unwrap())).unwrap()).unwrap();
+fn read(file: &Path) -> Entry {
+    serde_json::from_str(&read_to_string(GzDecoder::new(File::open(file).unwrap())).unwrap()).unwrap()
+}
+
+fn files(name: &str) -> Vec<PathBuf> {
+    let committed = || Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/corpus").join(name);
+    let folder = std::env::var_os("CORPUS").map_or_else(committed, PathBuf::from);
+    let mut files: Vec<PathBuf> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    files.sort();
+    assert!(!files.is_empty());
+    files
+}
+
+fn print_stages(recording: &Recording) {
+    for direction in [Direction::Download, Direction::Upload] {
+        let Analysis { signals, segments, drops, estimate, evidence, .. } = Analysis::of(recording, direction).unwrap();
+        let (base_ms, noise_ms) = (signals.base_ms, signals.noise_ms);
+        println!(
+            "  {direction:?}: base {base_ms:.1} ms, noise {noise_ms:.1} ms, {segments:.2?}, {drops:.1?}, {estimate:.3?}, {evidence:?}"
+        );
+    }
+}
+
+fn judged(Entry { truth, samples }: Entry) -> (Assessment, Judgement) {
     let recording = replay(samples);
     let assessment = assess(&recording);
     let findings: Vec<_> =
         assessment.findings.iter().map(|it| json!({ "code": it.cause.code(), "direction": it.direction })).collect();
     let judgement =
         judge(&truth, &json!({ "download": assessment.download, "upload": assessment.upload, "findings": findings }));
-    println!("| {} | `{}` | {judgement} |", file.file_name().unwrap().display(), truth.line);
-    for direction in
-        [Direction::Download, Direction::Upload].into_iter().filter(|_| std::env::var_os("STAGES").is_some())
-    {
-        let Analysis { signals, segments, drops, estimate, evidence, .. } =
-            Analysis::of(&recording, direction).unwrap();
-        println!(
-            "  {direction:?}: base {:.1} ms, noise {:.1} ms, {segments:.2?}, {drops:.1?}, {estimate:.3?}, {evidence:.3?}",
-            signals.base_ms, signals.noise_ms
-        );
+    println!("| `{}` | {judgement} |", truth.line);
+    if std::env::var_os("STAGES").is_some() {
+        print_stages(&recording);
     }
-    (truth.line, judgement)
-}
-
-fn corpus(name: &str) -> Vec<(String, Judgement)> {
-    let committed = || Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/corpus").join(name);
-    let folder = std::env::var_os("CORPUS").map_or_else(committed, PathBuf::from);
-    let mut files: Vec<PathBuf> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-    files.sort();
-    assert!(!files.is_empty());
-    files.iter().map(|file| judged(file)).collect()
+    (assessment, judgement)
 }
 
 fn assert_targets(name: &str) {
-    let judged = corpus(name);
-    let scores = scores(&judged.iter().map(|(_, judgement)| judgement).collect::<Vec<_>>());
+    let judgements: Vec<Judgement> = files(name).iter().map(|file| judged(read(file)).1).collect();
+    let scores = scores(&judgements.iter().collect::<Vec<_>>());
     scores.iter().for_each(|score| println!("{score}"));
     assert!(scores.iter().all(|score| score.is_met()));
 }
@@ -86,4 +91,33 @@ fn assert_targets(name: &str) {
 #[test]
 fn the_lines_that_the_method_was_fitted_on_meet_the_targets() {
     assert_targets("fitted");
+}
+
+#[test]
+fn awkward_lines_get_the_right_figures_and_findings() {
+    let mut entries: Vec<Entry> = files("fitted").iter().map(|file| read(file)).collect();
+    let mut on =
+        |line: &str| judged(entries.swap_remove(entries.iter().position(|it| it.truth.line == line).expect(line)));
+
+    for line in [
+        "100/90,rtt=20,queue=30,coalesce=1",
+        "100/270,rtt=20,queue=20,coalesce=0.5",
+        "40,rtt=45,queue=10",
+        "2500,queue=10,kernel",
+    ] {
+        assert!(on(line).1.figures.iter().all(|figure| figure.is_good && figure.error.abs() <= 0.02), "{line}");
+    }
+    assert!(on("45/30,rtt=20,queue=20,batch=6,jitter=12").1.figures[1].is_lower_bound);
+    assert_eq!(on("40,rtt=40,loss=0/1,no_timestamps").1.findings[0], "loss ↑");
+    assert_eq!(on("100,rtt=30,police=50,police_ms=100,no_timestamps").1.missed, [""; 0]);
+    assert_eq!(on("40,rtt=30,reorder=0/3,reorder_ms=5").0.upload.unwrap().loss_percent.unwrap_or(0.0), 0.0);
+    assert!(on("20/5,rtt=45,queue=2000").0.download.unwrap().latency_lower_bound);
+    assert!(!on("50/20,rtt=30,codel").1.findings.iter().any(|finding| finding.starts_with("policer")));
+    for line in ["100,rtt=45,police=88", "100,rtt=45,police=88,police_after"] {
+        let judgement = on(line).1;
+        assert!(
+            judgement.missed.is_empty() && judgement.figures.iter().all(|figure| figure.error.abs() <= 0.05),
+            "{line}"
+        );
+    }
 }

@@ -23,7 +23,8 @@ use crate::net::Connection;
 
 /// Less than any proxy's buffer, and more than the least that one compresses.
 const DRIP_BYTES: usize = 1024;
-const DRIP_PAUSE: Duration = Duration::from_millis(300);
+/// Well over the 200 ms for which the kernel holds what HAProxy sends with `MSG_MORE`.
+const DRIP_PAUSE: Duration = Duration::from_millis(500);
 
 #[derive(OpenApi)]
 #[openapi(paths(inspect_request, inspect_proxy, inspect_reply, inspect_upload))]
@@ -74,7 +75,7 @@ struct ReplyQuery {
     sized: bool,
 }
 
-/// Sends 1 KiB, pauses for 300 ms, and sends 1 KiB more. Behind a buffer both arrive at once.
+/// Sends 1 KiB, pauses for 500 ms, and sends 1 KiB more. Behind a buffer both arrive at once.
 #[utoipa::path(get, path = "/api/v1/inspect/reply", tag = "inspect", params(ReplyQuery),
     responses((status = 200, description = "Random bytes", content_type = "application/octet-stream")))]
 async fn inspect_reply(Query(query): Query<ReplyQuery>) -> impl IntoResponse {

@@ -15,7 +15,7 @@ use crate::net::HttpVersion;
 use speedd_method::{PathEvidence, ProxySoftware};
 
 const DEADLINE: Duration = Duration::from_secs(20);
-/// The server pauses for 300 ms in mid-reply. If less than this is left, a buffer took the rest.
+/// The server pauses for 500 ms in mid-reply. If less than this is left, a buffer took the rest.
 const LEAST_PAUSE: Duration = Duration::from_millis(100);
 
 const SIGNATURES: [(&str, ProxySoftware); 3] =

@@ -20,7 +20,7 @@ const MIB: u64 = 1 << 20;
 const SIZES: [u64; 6] = [MIB / 16, MIB / 4, MIB, MIB + 1, 4 * MIB, 16 * MIB];
 /// A size that would take longer is not tried, as the line does not need it.
 const LONGEST_UPLOAD: Duration = Duration::from_secs(1);
-const PAUSE: Duration = Duration::from_millis(300);
+const PAUSE: Duration = Duration::from_millis(500);
 
 pub async fn probe(
     target: &Target,
@@ -68,7 +68,7 @@ async fn is_held(conn: &mut Conn, path: &str) -> Result<bool> {
     });
     let body = stream(StreamBody::new(halves));
     let seen: SeenUpload = read_json(conn.send(Method::POST, path, &[("content-length", "512")], body).await?).await?;
-    Ok(seen.receive_ms < PAUSE.as_secs_f64() * 1e3 / 3.0)
+    Ok(seen.receive_ms < PAUSE.as_secs_f64() * 1e3 / 5.0)
 }
 
 /// On a slow line, only announces the sizes from `least` on. nginx refuses on that alone.

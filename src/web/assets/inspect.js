@@ -117,7 +117,7 @@ async function isRelayed(ask, url, seen, ms) {
 }
 
 /**
- * The server pauses for 300 ms in mid-reply. If little of that is left, a buffer took it.
+ * The server pauses for 500 ms in mid-reply. If little of that is left, a buffer took it.
  * @param {Ask} ask
  * @param {PathEvidence} evidence
  */
