@@ -6,7 +6,7 @@ use crate::loss::{self, Loss};
 use crate::recording::Tick;
 use crate::segments::{Evenness, Segments};
 use crate::signals::{Signals, delay_ms};
-use crate::stats;
+use crate::stats::{self, Slice};
 use crate::thresholds::*;
 use crate::token_bucket;
 
@@ -37,40 +37,73 @@ impl Drops {
             [ticks, &signals.load.ticks].map(|ticks| Loss::at_full_load(ticks, recording, direction));
         let in_probe = loss::probed(recording, direction);
         let has_line_loss = in_probe.is_some_and(Loss::is_notable);
-        let has_queue = delay_ms(window, QUEUE_QUANTILE).is_some_and(|ms| ms >= TINY_QUEUE_MS.max(signals.noise_ms));
+        let queue = QueueAtLosses { signals, window, delays_ms: delays_before_losses(signals, ticks) };
 
-        let before_losses = delays_before_losses(signals, ticks);
-        // Queue management keeps a few milliseconds of delay, where a policer or random loss leaves none.
-        let is_stray = stats::quantile(&before_losses, 0.5).is_some_and(|ms| ms < signals.noise_ms)
-            && delay_ms(window, 0.5).is_some_and(|ms| ms < LEAST_QUEUE_MS + signals.jitter_ms / 2.0);
-        let can_show_no_queue = |queue_ms: f64| signals.jitter_ms < queue_ms && signals.base_ms >= INSTANT_RECOVERY_MS;
-        let are_stray = can_show_no_queue(TINY_QUEUE_MS / 2.0).then_some(is_stray);
-        let (are_from_load, is_policed) = match direction {
-            Direction::Download => {
-                let line_share = in_probe.map_or(0.0, Loss::share);
-                let are_from_load =
-                    in_window.share().max(in_all.share()) >= LOAD_DROP_SHARE + LINE_LOSS_MARGIN * line_share;
-                let is_unqueued = delay_ms(window, QUEUE_QUANTILE).is_some_and(|ms| ms < TINY_QUEUE_MS)
-                    || !has_queue && signals.jitter_ms < TINY_QUEUE_MS;
-                // Queue management also drops before the queue is full, but it lets no burst through.
-                let peak_ms = delay_ms(&signals.slices, 1.0).unwrap_or(0.0);
-                let is_behind_queue = segments.delivered >= Evenness::Steady
-                    && stats::quantile(&before_losses, 0.25).is_none_or(|ms| ms < BELOW_PEAK * peak_ms)
-                    && token_bucket::opening_burst_ms(signals, stats::mean_mbps(window))
-                        >= signals.noise_ms + LEAST_BUCKET_MS;
-                (are_from_load, are_from_load && (is_unqueued || is_behind_queue))
-            }
+        // BBR ignores drops, so they are many. Cubic backs off at each, so they are few, and their timing must tell.
+        let (are_from_load, suit_policer) = match direction {
+            Direction::Download => (
+                in_window.share().max(in_all.share())
+                    >= LOAD_DROP_SHARE + LINE_LOSS_MARGIN * in_probe.map_or(0.0, Loss::share),
+                queue.is_tiny()
+                    || segments.delivered >= Evenness::Steady && queue.had_room() && queue.began_with_bucket(),
+            ),
             Direction::Upload => {
                 let is_beyond_probe =
                     in_window.share() >= 2.0 * LEAST_LOSS && in_probe.is_some_and(|loss| loss.lost == 0.0);
-                let are_from_load = in_window.lost > 0.0 && !has_line_loss;
                 let is_no_chance = is_beyond_probe || come_together(signals, ticks);
-                let is_unqueued = can_show_no_queue(TINY_QUEUE_MS) && is_stray && !has_queue;
-                (are_from_load, are_from_load && is_no_chance && is_unqueued)
+                (
+                    in_window.lost > 0.0 && !has_line_loss,
+                    is_no_chance && queue.was_empty(TINY_QUEUE_MS) == Some(true) && !queue.stands(),
+                )
             }
         };
-        let has_overflowed = are_from_load || in_all.lost > 0.0 && !has_line_loss;
-        Some(Self { in_window, in_probe, are_from_load, are_stray, has_overflowed, is_policed, has_queue })
+        Some(Self {
+            in_window,
+            in_probe,
+            are_from_load,
+            are_stray: queue.was_empty(TINY_QUEUE_MS / 2.0),
+            has_overflowed: are_from_load || in_all.lost > 0.0 && !has_line_loss,
+            is_policed: are_from_load && suit_policer,
+            has_queue: queue.stands(),
+        })
+    }
+}
+
+/// The state of the queue in the window, and at its losses.
+struct QueueAtLosses<'a> {
+    signals: &'a Signals<'a>,
+    window: &'a [Slice],
+    delays_ms: Vec<f64>,
+}
+
+impl QueueAtLosses<'_> {
+    fn stands(&self) -> bool {
+        delay_ms(self.window, QUEUE_QUANTILE).is_some_and(|ms| ms >= TINY_QUEUE_MS.max(self.signals.noise_ms))
+    }
+
+    fn is_tiny(&self) -> bool {
+        delay_ms(self.window, QUEUE_QUANTILE).is_some_and(|ms| ms < TINY_QUEUE_MS)
+            || !self.stands() && self.signals.jitter_ms < TINY_QUEUE_MS
+    }
+
+    /// Queue management keeps a few milliseconds of delay, where a policer or random loss leaves none.
+    /// `None` if the jitter could hide a queue of `queue_ms`.
+    fn was_empty(&self, queue_ms: f64) -> Option<bool> {
+        let Signals { jitter_ms, base_ms, noise_ms, .. } = *self.signals;
+        let was_empty = stats::quantile(&self.delays_ms, 0.5).is_some_and(|ms| ms < noise_ms)
+            && delay_ms(self.window, 0.5).is_some_and(|ms| ms < LEAST_QUEUE_MS + jitter_ms / 2.0);
+        (jitter_ms < queue_ms && base_ms >= INSTANT_RECOVERY_MS).then_some(was_empty)
+    }
+
+    fn had_room(&self) -> bool {
+        let peak_ms = delay_ms(&self.signals.slices, 1.0).unwrap_or(0.0);
+        stats::quantile(&self.delays_ms, BELOW_PEAK_SHARE).is_none_or(|ms| ms < BELOW_PEAK * peak_ms)
+    }
+
+    /// Queue management also drops while there is room, but it lets no burst through.
+    fn began_with_bucket(&self) -> bool {
+        token_bucket::opening_burst_ms(self.signals, stats::mean_mbps(self.window))
+            >= self.signals.noise_ms + LEAST_BUCKET_MS
     }
 }
 

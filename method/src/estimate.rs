@@ -66,7 +66,7 @@ impl Estimate {
             (empty_share(&filled, signals.noise_ms) * (HIDDEN_PER_VARIATION * variation).min(MOST_HIDDEN)).hypot(added)
         };
         // Delay from elsewhere slows a sender down, where a full line is the fastest that it gets.
-        let is_ceiling = unseen <= 0.5 || added >= FLAT_SPREAD;
+        let is_ceiling = unseen <= 1.0 - MOSTLY_FULL || added >= FLAT_SPREAD;
         let estimate = Self::over(window, &filled, uncertainty, Some(variation))?;
         (is_ceiling && estimate.uncertainty <= MOST_UNCERTAINTY && added <= MOST_ADDED)
             .then_some(Self { is_capacity: true, ..estimate })

@@ -128,7 +128,7 @@ impl Observer<'_> {
         let added_ms = quantile(pings, 0.5)? - quantile(&recording.idle_pings(), 0.5)?;
         // Pings that wait much longer than the load's own packets wait for a processor.
         let own_ms = delay_ms(self.signals.after(self.estimate.from), 0.9).filter(|_| self.signals.times_load);
-        let most_ms = own_ms.filter(|ms| *ms < 0.8 * BUFFERBLOAT_MS).unwrap_or(f64::INFINITY);
+        let most_ms = own_ms.filter(|ms| *ms < SHORT_QUEUE_MS).unwrap_or(f64::INFINITY);
         (!recording.is_multiplexed()).then_some(added_ms.min(most_ms).max(0.0))
     }
 
@@ -159,7 +159,7 @@ impl Observer<'_> {
         let ceiling = if is_browser { BROWSER_NEAR_CEILING_MBPS } else { PROGRAM_NEAR_CEILING_MBPS };
         // A device that cannot keep up leaves the line empty, or closes its receive window.
         let kept_up =
-            self.estimate.is_capacity && mean(self.ticks.iter().map(|tick| tick.window_limited)) < HELD_SHARE / 4.0;
+            self.estimate.is_capacity && mean(self.ticks.iter().map(|tick| tick.window_limited)) < KEPT_UP_SHARE;
         self.are_too_long(load.pauses.iter().filter(|[t, _]| *t > from).map(|[_, ms]| *ms))
             || !self.is_flat() && (busy >= BUSY_CLIENT && !kept_up || self.estimate.mbps >= ceiling)
     }

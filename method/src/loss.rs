@@ -83,7 +83,7 @@ fn while_half_empty(ticks: &[Tick]) -> Vec<Tick> {
     let ticks = &ticks[(BACKLOG_TICKS * (backlog + backlog.min(1))).min(longest).min(ticks.len())..];
 
     let packets_per_tick = Loss::of(ticks).packets / ticks.len() as f64;
-    let silent_ticks = (DROPOUT_TICKS + 8.0 / packets_per_tick.max(0.1)).ceil() as usize;
+    let silent_ticks = (DROPOUT_TICKS + DROPOUT_PACKETS / packets_per_tick.max(0.1)).ceil() as usize;
     let is_dropout = |run: &[Tick]| run.iter().all(|tick| (tick.carried as f64) < NEXT_TO_NOTHING_BYTES);
     let ticks = &ticks[..ticks.windows(silent_ticks).position(is_dropout).unwrap_or(ticks.len())];
 

@@ -31,8 +31,7 @@ impl Segments {
     pub fn of(signals: &Signals) -> Self {
         let start = signals.load.start;
         let first_full = signals.slices.iter().find(|slice| slice.is_full).map(|slice| slice.start);
-        // The overshoot of slow start takes a few round trips to repair.
-        let ramp_end = first_full.map_or(start + LONGEST_RAMP_S, |t| t + signals.round_trips(4.0));
+        let ramp_end = first_full.map_or(start + LONGEST_RAMP_S, |t| t + signals.round_trips(REPAIR_ROUND_TRIPS));
         let ramp_end = ramp_end.clamp(start + SHORTEST_RAMP_S, start + LONGEST_RAMP_S);
         let from = |window_from: f64| {
             let window = signals.after(window_from);
@@ -94,5 +93,7 @@ fn stall_s(signals: &Signals) -> Option<f64> {
     let flowing = &signals.slices[signals.slices.iter().take_while(|slice| is_silent(slice)).count()..];
     let silences = flowing.split(|slice| !is_silent(slice)).map(stats::seconds);
     let is_lumpy = signals.direction == Direction::Upload && signals.recording.path.buffers_requests;
-    silences.reduce(f64::max).filter(|seconds| !is_lumpy && *seconds >= STALL_S + signals.round_trips(4.0))
+    silences
+        .reduce(f64::max)
+        .filter(|seconds| !is_lumpy && *seconds >= STALL_S + signals.round_trips(REPAIR_ROUND_TRIPS))
 }

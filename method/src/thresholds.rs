@@ -82,6 +82,8 @@ pub const PROBE_RTT_TAIL_S: f64 = 0.15;
 /// The ramp lasts until the line is first full, but within these bounds.
 pub const SHORTEST_RAMP_S: f64 = 1.0;
 pub const LONGEST_RAMP_S: f64 = 2.9;
+/// The overshoot of slow start, or a lost packet, takes so many round trips to repair.
+pub const REPAIR_ROUND_TRIPS: f64 = 4.0;
 /// A window is cut into so many batches, whose standard deviation, as a share of the mean, is its spread.
 pub const BATCHES: usize = 6;
 /// Only a line of a fixed rate is this even; a processor or a radio is not.
@@ -102,7 +104,7 @@ pub const IN_ORDER_SPAN_S: f64 = 1.5;
 pub const BURST_RATIO: f64 = 1.15;
 /// With this spread between its spans, a full line counts as varying.
 pub const VARYING_SPREAD: f64 = 0.07;
-/// Silence for this long, plus four round trips, is more than a retransmission timeout explains.
+/// Silence for this long, plus the time for a repair, is more than a retransmission timeout explains.
 pub const STALL_S: f64 = 0.9;
 
 // The estimate.
@@ -114,6 +116,8 @@ pub const MOST_UNCERTAINTY: f64 = 0.04;
 /// While a varying line is empty, it may have room for this many standard deviations more than it delivers, up to a cap.
 pub const HIDDEN_PER_VARIATION: f64 = 4.0;
 pub const MOST_HIDDEN: f64 = 0.45;
+/// If a queue stood for less than this share of the window, the line must have been faster then than otherwise.
+pub const MOSTLY_FULL: f64 = 0.5;
 /// The most that may be added for the moments when the sender left the line partly empty. Cubic's sawtooth leaves 15 %.
 pub const MOST_ADDED: f64 = 0.15;
 /// A policer's rate is put at most this far above the mean of cubic's sawtooth, so that it cannot be 5 % too high.
@@ -145,8 +149,9 @@ pub const LONGEST_SETTLING_S: f64 = 3.0;
 pub const BACKLOG_SHARE: f64 = 0.14;
 pub const BACKLOG_TICKS: usize = 4;
 pub const LONGEST_BACKLOG_S: f64 = 2.0;
-/// A probe that delivers nothing for so many ticks and eight packets' time has met a dropout, and ends there.
+/// A probe that delivers nothing for so many ticks plus so many packets' time has met a dropout, and ends there.
 pub const DROPOUT_TICKS: f64 = 2.0;
+pub const DROPOUT_PACKETS: f64 = 8.0;
 /// Loss is worth naming from this share, and is no chance from this count.
 pub const LEAST_LOSS: f64 = 0.0025;
 pub const LEAST_LOST: f64 = 3.0;
@@ -157,8 +162,9 @@ pub const LOAD_DROP_SHARE: f64 = 0.015;
 pub const LINE_LOSS_MARGIN: f64 = 1.5;
 /// The delay that a queue reaches again and again, and a lone spike does not.
 pub const QUEUE_QUANTILE: f64 = 0.85;
-/// A queue that is under this share of its peak is not overflowing.
+/// A queue that is under this share of its peak is not overflowing, and so many of the losses must find it there.
 pub const BELOW_PEAK: f64 = 0.8;
+pub const BELOW_PEAK_SHARE: f64 = 0.25;
 /// An opening burst that exceeds the jitter by this much came out of a token bucket.
 pub const LEAST_BUCKET_MS: f64 = 4.0;
 /// Losses are synchronised if this share of those that chance would leave alone have company.
@@ -172,6 +178,8 @@ pub const INSTANT_RECOVERY_MS: f64 = 1.0;
 
 /// A window or buffer that holds the sender back for this share of the time sets the rate.
 pub const HELD_SHARE: f64 = 0.2;
+/// A device that keeps up with a download closes its receive window for less than this share of the time.
+pub const KEPT_UP_SHARE: f64 = 0.05;
 /// The share of its processors at which the server, and the client, are at their limit.
 pub const BUSY_SERVER: f64 = 0.85;
 pub const BUSY_CLIENT: f64 = 0.6;
@@ -199,6 +207,8 @@ pub const REQUEST_BYTES: f64 = 1200.0;
 pub const HANDLING_MS: f64 = 1.5;
 /// The added latency under which the grade is A+, A, B, C and D, as in common use.
 pub const GRADES_MS: [f64; 5] = [5.0, 30.0, 60.0, 200.0, 400.0];
+/// A queue this short is no bufferbloat, even if the kernel's figure for it is a fifth too low.
+pub const SHORT_QUEUE_MS: f64 = 0.8 * BUFFERBLOAT_MS;
 /// Bufferbloat begins with grade B.
 pub const BUFFERBLOAT_MS: f64 = GRADES_MS[1];
 
