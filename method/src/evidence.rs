@@ -133,7 +133,7 @@ impl Observer<'_> {
     }
 
     fn varies(&self) -> Option<bool> {
-        let variation = self.estimate.variation?;
+        let variation = self.estimate.variation.filter(|_| !self.signals.is_buffered())?;
         let is_uneven = self.segments.evenness() == Evenness::Uneven && variation >= VARYING_SPREAD;
         // Dropouts belong to a line that varies anyway. On one that is otherwise steady, a stall is an accident.
         let mut flowing = self.signals.after(self.estimate.from).to_vec();

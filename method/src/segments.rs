@@ -1,6 +1,5 @@
 //! Stage 2: where the ramp ends, and whether what follows is steady, varies or stalls.
 
-use crate::figures::Direction;
 use crate::signals::Signals;
 use crate::stats::{self, Slice};
 use crate::thresholds::*;
@@ -92,8 +91,7 @@ fn stall_s(signals: &Signals) -> Option<f64> {
     let is_silent = |slice: &Slice| slice.bytes < NEXT_TO_NOTHING_BYTES;
     let flowing = &signals.slices[signals.slices.iter().take_while(|slice| is_silent(slice)).count()..];
     let silences = flowing.split(|slice| !is_silent(slice)).map(stats::seconds);
-    let is_lumpy = signals.direction == Direction::Upload && signals.recording.path.buffers_requests;
     silences
         .reduce(f64::max)
-        .filter(|seconds| !is_lumpy && *seconds >= STALL_S + signals.round_trips(REPAIR_ROUND_TRIPS))
+        .filter(|seconds| !signals.is_buffered() && *seconds >= STALL_S + signals.round_trips(REPAIR_ROUND_TRIPS))
 }

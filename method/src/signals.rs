@@ -73,6 +73,12 @@ impl<'a> Signals<'a> {
         if self.recording.is_direct() { SPAN_S } else { IN_ORDER_SPAN_S }
     }
 
+    /// A proxy passes whole bodies on, so the count comes in lumps whatever the line does.
+    pub fn is_buffered(&self) -> bool {
+        let path = &self.recording.path;
+        if self.direction == Direction::Upload { path.buffers_requests } else { path.buffers_replies }
+    }
+
     pub fn recent_mbps(&self) -> f64 {
         stats::mean_mbps(self.after(self.slices.last().map_or(0.0, |slice| slice.end) - SPAN_S))
     }

@@ -118,6 +118,14 @@ fn a_varying_line_gives_its_mean_and_range_and_is_good() {
 }
 
 #[test]
+fn a_buffering_proxys_lumps_are_not_the_lines_variation() {
+    let mut line = line(|t| if t % 4.0 < 2.0 { 10.0 } else { 30.0 });
+    line.choices.only = Some(Direction::Upload);
+    line.report.path = Some(PathEvidence { proxy: true, buffers_requests: true, ..PathEvidence::default() });
+    assert_eq!(codes(&line.test()), [FindingCode::ProxyBuffering, FindingCode::Proxy]);
+}
+
+#[test]
 fn a_shared_server_casts_doubt_only_if_it_was_short_of_something() {
     let with = |others, link| {
         let assessment = Line { others, link, ..line(|_| 50.0) }.test();
