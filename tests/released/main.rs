@@ -44,7 +44,7 @@ fn use_together(client: PathBuf, server: PathBuf) -> Option<[Value; 2]> {
     for listing in [&["results"][..], &["results", "--csv"], &["results", "--json"]] {
         assert!(local(listing).contains(id), "{listing:?}");
     }
-    assert!(local(&["results", "show", id]).contains("at least"));
+    assert!(local(&["results", "show", id]).contains("Latency, ms"));
     let stored: Value = serde_json::from_str(&local(&["results", "--json"])).unwrap();
     Some([result, stored[0].clone()])
 }
