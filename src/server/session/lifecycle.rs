@@ -1,6 +1,6 @@
 //! The life of one test: queued, running, done.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Once};
 use std::time::{Duration, Instant};
 
 use http::StatusCode;
@@ -11,7 +11,7 @@ use super::demand::{AddressTraffic, Demand};
 use super::run::{Run, Transfer};
 use crate::api::{Direction, NewTest, Report, TestPath, TestResult, TestState};
 use crate::limits::{Ticket, TransferMeter, Turn};
-use crate::net::Connection;
+use crate::net::{self, Connection};
 use crate::server::client::Client;
 use crate::server::error::ApiError;
 use crate::sync::lock;
@@ -37,6 +37,7 @@ pub struct Session {
     pub request: NewTest,
     pub visitor: Visitor,
     state: Mutex<State>,
+    proxy_lookup: Once,
     result: OnceCell<TestResult>,
 }
 
@@ -65,7 +66,7 @@ enum Place {
 impl Session {
     pub fn new(request: NewTest, visitor: Visitor, ticket: Ticket) -> Self {
         let state = Mutex::new(State { place: Place::Queued(ticket), last_report: Instant::now(), finished: None });
-        Self { id: crate::store::new_id(), request, visitor, state, result: OnceCell::new() }
+        Self { id: crate::store::new_id(), request, visitor, state, proxy_lookup: Once::new(), result: OnceCell::new() }
     }
 
     /// Takes a report, and answers with the place in the queue or the current step.
@@ -96,11 +97,15 @@ impl Session {
 
     /// The meter for a transfer, which must belong to the current step.
     pub fn transfer(
-        &self,
+        self: &Arc<Self>,
         step: u32,
         direction: Direction,
         connection: &Arc<Connection>,
     ) -> Result<Transfer, ApiError> {
+        let is_proxied = || self.with_run(|run| Some(run.controller().recording().is_proxied())) == Some(true);
+        if direction == Direction::Download && is_proxied() {
+            self.proxy_lookup.call_once(|| self.look_up_proxy(connection));
+        }
         self.with_run(|run| run.transfer(step, direction, connection))
             .ok_or_else(|| ApiError::new(StatusCode::CONFLICT, "wrong_step", "The test is not at this step."))
     }
@@ -123,10 +128,17 @@ impl Session {
         self.result.get_or_try_init(finish).await.cloned()
     }
 
-    pub fn note_proxy_congestion_control(&self, algorithm: Option<String>) {
-        if let Place::Admitted(run) = &mut lock(&self.state).place {
-            run.note_proxy_congestion_control(algorithm);
-        }
+    /// A download's connection stays open for long enough to be found among the proxy's sockets.
+    fn look_up_proxy(self: &Arc<Self>, connection: &Arc<Connection>) {
+        let (session, connection, client) = (Arc::downgrade(self), connection.clone(), self.visitor.client.ip);
+        tokio::spawn(async move {
+            let algorithm = net::proxy_congestion_control(&connection, client).await;
+            if let Some(session) = session.upgrade()
+                && let Place::Admitted(run) = &mut lock(&session.state).place
+            {
+                run.note_proxy_congestion_control(algorithm);
+            }
+        });
     }
 
     pub fn beat(&self) {

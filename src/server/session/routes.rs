@@ -77,13 +77,8 @@ async fn report_progress(
     Path(id): Path<String>,
     body: Body,
 ) -> Result<Json<TestState>, ApiError> {
-    let report: Report = read(body, &connection).await?;
-    let session = app.tests.find(&id)?;
-    if report.path.as_ref().is_some_and(|path| path.proxy) {
-        session
-            .note_proxy_congestion_control(net::proxy_congestion_control(&connection, session.visitor.client.ip).await);
-    }
-    Ok(Json(session.exchange(report, &connection).inspect_err(|_| app.tests.remove(&id))?))
+    let report = read(body, &connection).await?;
+    Ok(Json(app.tests.find(&id)?.exchange(report, &connection).inspect_err(|_| app.tests.remove(&id))?))
 }
 
 /// Hands in the last samples, and computes and stores the result. A repeat gets the same result.
