@@ -62,7 +62,7 @@ impl<'a> Analysis<'a> {
         let is_plain = segments.evenness() == Evenness::Flat && segments.burst_mbps.is_none();
         let window_s = if is_plain { FLAT_WINDOW_S } else { WINDOW_S }.max(signals.round_trips(WINDOW_ROUND_TRIPS));
         let is_known = self.shows(Fact::Filled) && self.estimate.is_some_and(|estimate| estimate.seconds() >= window_s);
-        is_known
+        is_known && !segments.may_be_settling(signals)
             || elapsed
                 >= (DEADLINE_S + signals.round_trips(DEADLINE_ROUND_TRIPS))
                     .clamp(LONGEST_RAMP_S + WINDOW_S, LONGEST_LOAD_S)

@@ -16,7 +16,7 @@ pub struct Drops {
     pub in_probe: Option<Loss>,
     /// Full load lost packets that the line's own loss does not explain.
     pub are_from_load: bool,
-    /// Most losses came while no queue stood. `None` if jitter could have hidden one.
+    /// Losses came one by one, and while no queue stood. `None` if jitter could have hidden one.
     pub are_stray: Option<bool>,
     /// A queue overflowed or was managed at some time, the ramp included.
     pub has_overflowed: bool,
@@ -50,10 +50,15 @@ impl Drops {
             Direction::Upload => {
                 let is_beyond_probe =
                     in_window.share() >= 2.0 * LEAST_LOSS && in_probe.is_some_and(|loss| loss.lost == 0.0);
+                // A fair queue hides its delay from pings, and queue management leaves a flat rate.
+                let may_be_managed = !signals.times_load || segments.delivered == Evenness::Flat;
                 let is_no_chance = is_beyond_probe || come_together(signals, ticks);
                 (
                     in_window.lost > 0.0 && !has_line_loss,
-                    is_no_chance && queue.was_empty(TINY_QUEUE_MS) == Some(true) && !queue.stands(),
+                    is_no_chance
+                        && (!may_be_managed || queue.began_with_bucket())
+                        && queue.was_empty(TINY_QUEUE_MS) == Some(true)
+                        && !queue.stands(),
                 )
             }
         };
@@ -61,7 +66,9 @@ impl Drops {
             in_window,
             in_probe,
             are_from_load,
-            are_stray: queue.was_empty(TINY_QUEUE_MS / 2.0),
+            are_stray: queue
+                .was_empty(TINY_QUEUE_MS / 2.0)
+                .map(|was_empty| was_empty && !come_together(signals, ticks)),
             has_overflowed: are_from_load || in_all.lost > 0.0 && !has_line_loss,
             is_policed: are_from_load && suit_policer,
             has_queue: queue.stands(),
@@ -102,8 +109,9 @@ impl QueueAtLosses<'_> {
 
     /// Queue management also drops while there is room, but it lets no burst through.
     fn began_with_bucket(&self) -> bool {
-        token_bucket::opening_burst_ms(self.signals, stats::mean_mbps(self.window))
-            >= self.signals.noise_ms + LEAST_BUCKET_MS
+        let mbps = stats::mean_mbps(self.window);
+        let least_ms = self.signals.noise_ms + LEAST_BUCKET_MS + LEAST_BUCKET_PACKETS * PACKET_BYTES * 8e-3 / mbps;
+        token_bucket::opening_burst_ms(self.signals, mbps) >= least_ms
     }
 }
 

@@ -111,7 +111,12 @@ fn is_at_ceiling(signals: &Signals, segments: &Segments, drops: Option<&Drops>, 
 /// The share of the bytes that crossed an empty line. Delay within the jitter's range counts as partly empty.
 fn empty_share(slices: &[Slice], noise_ms: f64) -> f64 {
     let emptiness = |slice: &Slice| slice.delay_ms.map_or(1.0, |ms| (1.0 - ms / noise_ms).clamp(0.0, 1.0));
-    slices.iter().map(|slice| slice.bytes * emptiness(slice)).sum::<f64>() / stats::bytes(slices)
+    // The kernel smooths the round trip, so it shows an empty queue only some packets later.
+    let lag = (SMOOTHING_PACKETS * PACKET_BYTES * slices.len() as f64 / stats::bytes(slices))
+        .ceil()
+        .min(MOST_SMOOTHING_TICKS);
+    let soon = |index: usize| slices[index..].iter().take(lag as usize + 1).map(emptiness).fold(0.0, f64::max);
+    slices.iter().enumerate().map(|(index, slice)| slice.bytes * soon(index)).sum::<f64>() / stats::bytes(slices)
 }
 
 /// Raises each stretch without a queue to the rate of the `reach_s` of full line on either side of it.

@@ -48,6 +48,16 @@ impl Segments {
         Self { stall_s: stall_s(signals), ..chosen.unwrap_or_else(|| from(ramp_end)) }
     }
 
+    /// Whether the rate has just fallen to a steady level, as at the end of a burst allowance.
+    pub fn may_be_settling(&self, signals: &Signals) -> bool {
+        let since = signals.load.end() - SETTLING_S;
+        let (earlier, latest) = (stats::until(signals.after(self.window_from), since), signals.after(since));
+        let was_faster = stats::span_rates(earlier, signals.span_s())
+            .iter()
+            .any(|mbps| *mbps >= BURST_RATIO * stats::mean_mbps(latest));
+        self.evenness() == Evenness::Uneven && was_faster && evenness(latest) >= Evenness::Steady
+    }
+
     pub fn evenness(&self) -> Evenness {
         self.delivered.max(self.capacity)
     }

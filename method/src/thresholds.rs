@@ -102,6 +102,8 @@ pub const SPAN_S: f64 = 0.5;
 pub const IN_ORDER_SPAN_S: f64 = 1.5;
 /// A start that was this much faster than the steady rate after it is a burst allowance.
 pub const BURST_RATIO: f64 = 1.15;
+/// A lower rate that has been steady for this long may be the one that lasts.
+pub const SETTLING_S: f64 = 1.5;
 /// With this spread between its spans, a full line counts as varying.
 pub const VARYING_SPREAD: f64 = 0.07;
 /// Silence for this long, plus the time for a repair, is more than a retransmission timeout explains.
@@ -116,6 +118,9 @@ pub const MOST_UNCERTAINTY: f64 = 0.04;
 /// While a varying line is empty, it may have room for this many standard deviations more than it delivers, up to a cap.
 pub const HIDDEN_PER_VARIATION: f64 = 4.0;
 pub const MOST_HIDDEN: f64 = 0.45;
+/// The smoothed round trip follows within eight ACKs, of two packets each, on each of four connections.
+pub const SMOOTHING_PACKETS: f64 = 64.0;
+pub const MOST_SMOOTHING_TICKS: f64 = 4.0;
 /// If a queue stood for less than this share of the window, the line must have been faster then than otherwise.
 pub const MOSTLY_FULL: f64 = 0.5;
 /// The most that may be added for the moments when the sender left the line partly empty. Cubic's sawtooth leaves 15 %.
@@ -165,8 +170,9 @@ pub const QUEUE_QUANTILE: f64 = 0.85;
 /// A queue that is under this share of its peak is not overflowing, and so many of the losses must find it there.
 pub const BELOW_PEAK: f64 = 0.8;
 pub const BELOW_PEAK_SHARE: f64 = 0.25;
-/// An opening burst that exceeds the jitter by this much came out of a token bucket.
+/// An opening burst that exceeds the jitter by this much, and by so many packets, came out of a token bucket.
 pub const LEAST_BUCKET_MS: f64 = 4.0;
+pub const LEAST_BUCKET_PACKETS: f64 = 2.0;
 /// Losses are synchronised if this share of those that chance would leave alone have company.
 pub const BEYOND_CHANCE: f64 = 0.6;
 /// A queue that never grows beyond this drops as a policer does.

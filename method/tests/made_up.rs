@@ -161,6 +161,12 @@ fn the_interval_holds_the_truth_whatever_the_rate_the_ramp_and_the_noise() {
 }
 
 #[test]
+fn a_burst_that_ends_inside_the_window_is_waited_out() {
+    let assessment = line(|t| if t < 3.6 { 100.0 } else { 50.0 }).test();
+    assert!((download_mbps(&assessment) - 50.0).abs() < 1.0 && codes(&assessment) == [FindingCode::Unstable]);
+}
+
+#[test]
 fn only_the_long_test_outlasts_a_long_burst() {
     let bursting = || line(|t| if t < 12.0 { 200.0 } else { 50.0 });
     assert_eq!(download_mbps(&bursting().test()), 200.0);
