@@ -7,6 +7,7 @@ use crate::evidence::{Evidence, Fact};
 use crate::figures::Direction;
 use crate::finding::Cause;
 use crate::loss;
+use crate::protocol::Kind;
 use crate::recording::Recording;
 use crate::segments::{Evenness, Segments};
 use crate::signals::Signals;
@@ -55,7 +56,7 @@ impl<'a> Analysis<'a> {
     pub fn is_finished(&self) -> bool {
         let (signals, segments) = (&self.signals, &self.segments);
         let elapsed = signals.load.end() - signals.load.start;
-        if signals.recording.choices.long {
+        if signals.recording.choices.kind == Kind::Long {
             return elapsed >= LONG_LOAD_S;
         }
         // After a burst, the rate has already changed once.

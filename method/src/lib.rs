@@ -36,7 +36,7 @@ pub use controller::Controller;
 pub use figures::*;
 pub use finding::{Cause, Fault, Finding, FindingCode};
 pub use path::{PathEvidence, ProxySoftware};
-pub use protocol::{Choices, Failure, Live, Phase, Report, Step};
+pub use protocol::{Choices, Failure, Kind, Live, Phase, Report, Step};
 pub use recording::{Load, Recording, Route, Tick};
 pub use thresholds::{LONG_LOAD_S, LONGEST_LOAD_S, LONGEST_LONG_TEST, LONGEST_TEST, TICK};
 

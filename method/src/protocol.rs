@@ -1,18 +1,52 @@
 //! What the server and a client say to each other while a test runs.
 
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 use utoipa::ToSchema;
 
 use crate::figures::{Direction, Point};
 use crate::path::PathEvidence;
 
-/// The kind of test that the user asked for.
+/// What a test consists of.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, IntoStaticStr)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Kind {
+    /// Each direction in turn, until its rate is known well.
+    #[default]
+    Full,
+    /// Each direction in turn, for 30 s.
+    Long,
+    /// Each direction in turn, until the line is full and its rate is known roughly.
+    Quick,
+    /// A full test, and then both directions at once.
+    Both,
+    /// No load, only packets.
+    Stability,
+    /// A kind of a later release.
+    #[serde(other)]
+    Unknown,
+}
+
+impl Kind {
+    pub fn as_str(self) -> &'static str {
+        self.into()
+    }
+
+    /// Whether its figures are those of a full test, and so may be compared or averaged with them.
+    pub fn is_full(self) -> bool {
+        matches!(self, Self::Full | Self::Long | Self::Both)
+    }
+}
+
+/// The test that the user asked for.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Choices {
     /// The page runs it.
     pub browser: bool,
-    pub long: bool,
+    pub kind: Kind,
     pub single: bool,
     pub only: Option<Direction>,
 }

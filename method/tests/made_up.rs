@@ -170,7 +170,7 @@ fn a_burst_that_ends_inside_the_window_is_waited_out() {
 fn only_the_long_test_outlasts_a_long_burst() {
     let bursting = || line(|t| if t < 12.0 { 200.0 } else { 50.0 });
     assert_eq!(download_mbps(&bursting().test()), 200.0);
-    let choices = Choices { long: true, only: Some(Direction::Download), ..Choices::default() };
+    let choices = Choices { kind: speedd_method::Kind::Long, only: Some(Direction::Download), ..Choices::default() };
     let long = Line { choices, ..bursting() }.test();
     assert_eq!((download_mbps(&long), codes(&long), long.upload), (50.0, vec![FindingCode::Unstable], None));
 }

@@ -6,7 +6,7 @@ use utoipa::{IntoParams, ToSchema};
 
 #[cfg(test)]
 pub use speedd_method::Trace;
-pub use speedd_method::{Chart, Direction, FindingCode, Fitness, Grade, Idle, Latency, Throughput, Trust};
+pub use speedd_method::{Chart, Direction, FindingCode, Fitness, Grade, Idle, Kind, Latency, Throughput, Trust};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -20,6 +20,9 @@ pub struct TestResult {
     pub source: Source,
     /// What ran the test: `page`, `speedctl`, or the name of another protocol.
     pub tool: String,
+    /// What the test consisted of. Results of the first release, and of other programs, are `full`.
+    #[serde(default)]
+    pub kind: Kind,
     /// The version of the method. Null when speedd did not compute the figures.
     pub method: Option<u32>,
     /// Whether `/r/ID` will show this result.
@@ -148,6 +151,7 @@ impl TestResult {
             reference: None,
             source,
             tool: tool.to_owned(),
+            kind: Kind::Full,
             method: None,
             stored: true,
             trust: Trust::Doubtful,

@@ -3,14 +3,16 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::result::{Ability, Direction};
+use super::result::{Ability, Direction, Kind};
 pub use speedd_method::{Failure, Live, Phase, Report, Step};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(default)]
 pub struct NewTest {
-    /// Load each direction for 30 s.
+    /// What the test consists of.
+    pub kind: Kind,
+    /// The same as the kind `long`.
     pub long: bool,
     /// Use one load connection in place of four.
     pub single: bool,

@@ -36,6 +36,8 @@ export type Grade = "A+" | "A" | "B" | "C" | "D" | "F";
 
 export type Idle = { latency_ms: Latency | null, };
 
+export type Kind = "full" | "long" | "quick" | "both" | "stability" | "unknown";
+
 export type Latency = { median: number, p95: number | null, max: number | null,
 /**
  * The mean difference between one ping and the next.
@@ -217,6 +219,10 @@ reference: string | null, source: Source,
  * What ran the test: `page`, `speedctl`, or the name of another protocol.
  */
 tool: string,
+/**
+ * What the test consisted of. Results of the first release, and of other programs, are `full`.
+ */
+kind: Kind,
 /**
  * The version of the method. Null when speedd did not compute the figures.
  */

@@ -79,11 +79,11 @@ impl Session {
                 Turn::Queued { position } => reply.position = Some(u32::try_from(position).unwrap_or(u32::MAX)),
                 Turn::Refused(refusal) => return Err(refusal.into()),
                 Turn::Admitted(lease) => {
-                    let NewTest { long, single, only, .. } = self.request;
+                    let NewTest { kind, single, only, .. } = self.request;
                     let browser = self.request.tool.as_deref() == Some("page");
                     let demand = Demand::new(self.visitor.link_mbps, self.visitor.traffic.clone());
                     let run =
-                        Run::new(Choices { browser, long, single, only }, lease, demand, self.visitor.client.via_proxy);
+                        Run::new(Choices { browser, kind, single, only }, lease, demand, self.visitor.client.via_proxy);
                     state.place = Place::Admitted(Box::new(run));
                 }
             }

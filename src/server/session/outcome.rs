@@ -19,6 +19,7 @@ pub async fn publish(app: &App, session: &Session, recording: Recording, path: T
         reference: request.reference.clone(),
         source: Source::Speedd,
         tool: request.tool.clone().unwrap_or_else(|| "api".to_owned()),
+        kind: recording.choices.kind,
         method: Some(speedd_method::METHOD_VERSION),
         stored: !request.unstored && app.store.enabled() && app.limits.may_store(&client.requester()),
         trust: assessment.trust,

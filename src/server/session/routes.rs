@@ -12,7 +12,7 @@ use utoipa::OpenApi;
 
 use super::lifecycle::{Session, Visitor};
 use super::outcome;
-use crate::api::{ErrorBody, NewTest, Report, TestResult, TestState};
+use crate::api::{ErrorBody, Kind, NewTest, Report, TestResult, TestState};
 use crate::net::{self, Connection};
 use crate::server::client::Client;
 use crate::server::{ApiError, App};
@@ -133,6 +133,11 @@ async fn link_mbps(app: &App, connection: &Connection) -> Option<f64> {
 }
 
 fn checked(mut request: NewTest) -> Result<NewTest, ApiError> {
+    request.kind = match request.kind {
+        Kind::Unknown => return Err(ApiError::bad_request("This server does not know that `kind` of test.")),
+        Kind::Full if request.long => Kind::Long,
+        kind => kind,
+    };
     request.reference = request.reference.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
     if request.reference.as_ref().is_some_and(|text| text.chars().count() > LONGEST_REFERENCE) {
         return Err(ApiError::bad_request(format!("A reference may have at most {LONGEST_REFERENCE} characters.")));
