@@ -7,6 +7,8 @@ mod congestion;
 mod connection;
 pub mod crypto;
 mod discard;
+#[allow(dead_code)]
+mod gateway;
 mod gather;
 mod http1;
 mod http2;
@@ -23,6 +25,7 @@ mod pool;
 mod proxy_protocol;
 mod quic_intake;
 mod quic_windows;
+mod route;
 mod send_window;
 mod sendfile;
 mod sink;
@@ -38,6 +41,8 @@ pub use accept::serve;
 pub use certificates::{CertificateSource, Certificates};
 pub use congestion::{is_bbr, leave_bbr};
 pub use connection::Connection;
+#[allow(unused_imports)]
+pub use gateway::{Gateway, HopKind};
 pub use link::interface_mbps;
 pub use listener::{Bound, Variant};
 pub use local_proxy::proxy_congestion_control;
