@@ -3,7 +3,41 @@
 /// The line on which time and data are held to a target.
 pub const REFERENCE: &str = "100,rtt=45";
 
-pub const MATRIX: &[&str] = &[
+pub fn of_kind(kind: Option<&str>) -> &'static [&'static str] {
+    match kind {
+        Some("quick") => STEADY,
+        Some("both") => TWO_WAY,
+        _ => MATRIX,
+    }
+}
+
+/// The lines on which the quick test is held to its error, its time and its data.
+pub const STEADY: &[&str] = &[
+    "10,rtt=5",
+    "10,rtt=50",
+    "25/10,rtt=20,queue=500",
+    "50/20,rtt=30,queue=30",
+    "100,rtt=10,queue=20",
+    "100,rtt=45",
+    "100,rtt=50,queue=50",
+    "100/40,rtt=30,no_timestamps",
+    "300,rtt=20,queue=30",
+    "300/100,rtt=50,queue=50",
+    "1000,queue=10,kernel",
+];
+
+/// Even and lopsided lines, with short, long and managed queues.
+const TWO_WAY: &[&str] = &[
+    "20,rtt=20,queue=30",
+    "50,rtt=45",
+    "100/5,rtt=30,queue=50/500",
+    "50/10,rtt=30,fq,codel",
+    "16/1,rtt=40,queue=100/1000",
+    "40/10,rtt=50,queue=400,fade=35",
+    "50/20,rtt=30,loss=1/0,coalesce=1",
+];
+
+const MATRIX: &[&str] = &[
     // Plain lines, from slow to fast and from near to far.
     "1,rtt=20,queue=300",
     "8/1,rtt=30,queue=500",

@@ -39,9 +39,9 @@ struct Args {
     /// Fail only on a target that every run must meet, as a few runs say little about a share
     #[arg(long)]
     sample: bool,
-    /// Run the long test
-    #[arg(long)]
-    long: bool,
+    /// Run this kind of test in place of the full one
+    #[arg(long, value_parser = ["quick", "long", "both"])]
+    kind: Option<String>,
     /// Use no line, and show how fast each client can go
     #[arg(long)]
     loopback: bool,
@@ -67,15 +67,15 @@ fn main() -> Result<ExitCode> {
     let mut lines: Vec<Spec> =
         args.lines.iter().cloned().chain(args.random.clone().into_iter().flatten().map(random_line)).collect();
     if lines.is_empty() {
-        lines = lines::MATRIX.iter().map(|text| text.parse()).collect::<Result<_>>()?;
+        lines = lines::of_kind(args.kind.as_deref()).iter().map(|text| text.parse()).collect::<Result<_>>()?;
     }
-    let mut all_met = true;
+    let (kind, mut all_met) = (&args.kind, true);
     for &client in &args.clients {
         println!("\n| Line, in {} | Down | Up | Findings | Time, s | Data, MB |\n|{}", client.name(), "---|".repeat(6));
         let jobs = (0..args.runs).flat_map(|run| {
             lines.iter().cloned().map(move |mut spec| {
                 spec.seed += run;
-                Job { spec, client, long: args.long }
+                Job { spec, client, kind: kind.clone() }
             })
         });
         let outcomes = Mutex::new(Vec::new());
@@ -100,7 +100,15 @@ fn main() -> Result<ExitCode> {
 
 fn cells(run: &Run) -> String {
     let note = (run.late > 0.05).then(|| format!(" (emulator {:.0} % late)", run.late * 100.0));
-    format!("{} | {:.1} | {:.0}{}", run.judgement, run.seconds, run.megabytes, note.unwrap_or_default())
+    let both = run.both_errors.map(|[down, up]| format!("; both: {:+.1} %, {:+.1} %", down * 100.0, up * 100.0));
+    format!(
+        "{}{} | {:.1} | {:.0}{}",
+        run.judgement,
+        both.unwrap_or_default(),
+        run.seconds,
+        run.megabytes,
+        note.unwrap_or_default()
+    )
 }
 
 /// On loopback there is no line, so every figure must be a lower bound.

@@ -33,7 +33,8 @@ impl Client {
 pub struct Job {
     pub spec: Spec,
     pub client: Client,
-    pub long: bool,
+    /// `None` is the full test.
+    pub kind: Option<String>,
 }
 
 pub struct Run {
@@ -43,6 +44,8 @@ pub struct Run {
     pub samples: Value,
     pub truth: Truth,
     pub judgement: Judgement,
+    /// Of the two rates with both directions loaded, each as a share of what the emulator delivered.
+    pub both_errors: Option<[f64; 2]>,
     pub seconds: f64,
     /// IP bytes, both ways.
     pub megabytes: f64,
@@ -69,7 +72,7 @@ pub fn run(job: &Job, browser: Option<&mut Browser>) -> Result<Run> {
     // The ceiling that `speedctl tune` sets, in the server's namespace alone.
     line.server().set("ipv4/tcp_wmem", "4096 16384 33554432")?;
     let daemon = Daemon::start_in(line.server_ns(), line.server_ip(), "");
-    let url = daemon.url(if job.long { "/?long" } else { "/" });
+    let url = daemon.url(&job.kind.as_ref().map_or("/".to_owned(), |kind| format!("/?{kind}")));
     let browser = browser.map(|browser| browser.open(&url).map(|()| browser)).transpose()?;
     measure(job, &line, &daemon, browser)
 }
@@ -100,7 +103,7 @@ fn measure(job: &Job, line: &Line, daemon: &Daemon, browser: Option<&mut Browser
         Some(browser) => browser.test(),
         None => {
             let mut speedctl = line.command_in_client(speedd_lab::speedctl());
-            speedctl.args(["test", "--json", &daemon.url("/")]).args(job.long.then_some("--long"));
+            speedctl.args(["test", "--json", &daemon.url("/")]).args(job.kind.as_ref().map(|kind| format!("--{kind}")));
             speedctl.stderr(Stdio::inherit()).output().map(|output| output.stdout).context("cannot run speedctl")
         }
     };
@@ -124,11 +127,31 @@ fn measure(job: &Job, line: &Line, daemon: &Daemon, browser: Option<&mut Browser
         ["download", "upload"].map(|name| median_ping(time(name, "start_s") + 1.0, time(name, "end_s") - 0.1));
     let truth = Truth::of(line, median_ping(f64::MIN, time("download", "start_s") - 0.1), loaded_ms);
 
+    let both_errors = both_errors(&result["both"], line, jiff::Timestamp::now().as_millisecond() as f64 / 1e3 - began);
+
     let stored = daemon.ctl(&["results", "show", result["id"].as_str().unwrap_or_default(), "--json"]).stdout;
     let samples = serde_json::from_slice::<Value>(&stored).context("the result was not stored")?["samples"].take();
     let [down, up] = truth.directions.each_ref().map(|direction| direction.counters);
     let late = (down.late + up.late) as f64 / (down.packets + up.packets) as f64;
-    Ok(Run { job: job.clone(), judgement: judge(&truth, &result), result, samples, truth, seconds, megabytes, late })
+    Ok(Run {
+        job: job.clone(),
+        judgement: judge(&truth, &result),
+        result,
+        samples,
+        truth,
+        both_errors,
+        seconds,
+        megabytes,
+        late,
+    })
+}
+
+/// `age_s` is how long ago the test began.
+fn both_errors(both: &Value, line: &Line, age_s: f64) -> Option<[f64; 2]> {
+    let ages_s = [age_s - both["window_s"][0].as_f64()?, age_s - both["window_s"][1].as_f64()?];
+    let error =
+        |name: &str, direction| Some(both[name]["mbps"].as_f64()? / line.delivered_mbps(direction, ages_s)? - 1.0);
+    Some([error("download", Direction::Down)?, error("upload", Direction::Up)?])
 }
 
 /// `[1766650000.123456] 24 bytes from 10.9.0.1: icmp_seq=1 ttl=64 time=45.2 ms`

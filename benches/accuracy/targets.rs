@@ -1,8 +1,9 @@
 //! What a set of runs must achieve. `speedd_lab::judge` has the targets that hold for any line.
 
-use speedd_lab::judge::{Score, scores};
+use speedd_lab::judge::{Score, quick_scores, scores};
+use speedd_lab::line::Direction;
 
-use crate::lines::REFERENCE;
+use crate::lines::{REFERENCE, STEADY};
 use crate::run::Run;
 
 fn is_traced(run: &Run) -> bool {
@@ -11,6 +12,36 @@ fn is_traced(run: &Run) -> bool {
 }
 
 pub fn of(runs: &[&Run]) -> Vec<Score> {
+    let mut all = if runs.iter().any(|run| run.result["kind"] == "quick") { of_quick(runs) } else { of_full(runs) };
+    let both = runs.iter().filter(|run| run.result["kind"] == "both");
+    let are_close =
+        both.map(|run| run.both_errors.is_some_and(|errors| errors.iter().all(|error| error.abs() <= 0.05)));
+    all.push(Score::new("Both at once: the two rates are within 5 % of what was delivered", 1.0, are_close));
+    all.retain(|score| !score.outcomes.is_empty());
+    all
+}
+
+fn of_quick(runs: &[&Run]) -> Vec<Score> {
+    let steady = || runs.iter().filter(|run| STEADY.contains(&run.truth.line.as_str()));
+    let is_cheap = |run: &&Run| {
+        [(Direction::Down, "download"), (Direction::Up, "upload")].into_iter().all(|(direction, name)| {
+            // A kernel line has no counters of its own.
+            let ip_bytes = run.truth.directions[direction as usize].counters.bytes as f64;
+            let bytes = run.result[name]["bytes"].as_f64().map_or(f64::INFINITY, |payload| payload.max(ip_bytes));
+            bytes * 8e-6 <= 1.6 * run.job.spec.shape(direction).mbps
+        })
+    };
+    let figures = steady().flat_map(|run| run.judgement.figures);
+    let mut all = quick_scores(&runs.iter().map(|run| &run.judgement).collect::<Vec<_>>());
+    all.extend([
+        Score::new("Steady lines: the figure is within 5 %", 1.0, figures.map(|figure| figure.error.abs() <= 0.05)),
+        Score::new("Steady lines: the test takes at most 4.5 s", 1.0, steady().map(|run| run.seconds <= 4.5)),
+        Score::new("Steady lines: each direction moves at most 1.6 s of its rate", 1.0, steady().map(is_cheap)),
+    ]);
+    all
+}
+
+fn of_full(runs: &[&Run]) -> Vec<Score> {
     let (traced, emulated): (Vec<&Run>, Vec<&Run>) = runs.iter().partition(|run| is_traced(run));
     let mut all = scores(&emulated.iter().map(|run| &run.judgement).collect::<Vec<_>>());
 
@@ -23,7 +54,7 @@ pub fn of(runs: &[&Run]) -> Vec<Score> {
         let sides = ["download", "upload"].into_iter().zip(&run.truth.directions);
         sides.filter_map(|(name, truth)| near(&run.result[name], truth.loaded_ms, |ms| 0.15 * ms))
     });
-    let costed = emulated.iter().filter(|run| run.truth.line == REFERENCE && !run.job.long);
+    let costed = emulated.iter().filter(|run| run.truth.line == REFERENCE && run.job.kind.is_none());
     let figures = || traced.iter().flat_map(|run| run.judgement.figures);
     all.extend([
         Score::new("Idle latency is within 1.5 ms of ping, on a line without jitter", 0.9, idle),
@@ -42,6 +73,5 @@ pub fn of(runs: &[&Run]) -> Vec<Score> {
         Score::new("Traces: the whole result is `good`", 0.8, traced.iter().map(|run| run.result["trust"] == "good")),
         Score::new("Traces: the test takes at most 25 s", 1.0, traced.iter().map(|run| run.seconds <= 25.0)),
     ]);
-    all.retain(|score| !score.outcomes.is_empty());
     all
 }

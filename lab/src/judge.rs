@@ -15,6 +15,8 @@ pub struct Figure {
     pub is_good: bool,
     pub is_lower_bound: bool,
     pub interval_holds: bool,
+    /// The same, but a lower bound's interval is open at the top.
+    pub claim_holds: bool,
     /// The line had one fixed rate, and no policer.
     pub is_steady: bool,
 }
@@ -63,11 +65,13 @@ pub fn judge(truth: &Truth, result: &Value) -> Judgement {
         let side = &result[name];
         let window = [0, 1].map(|end| number(&side["window_s"][end]));
         let mbps = truth.mbps(direction, window);
+        let (low, high) = (number(&side["low_mbps"]), number(&side["high_mbps"]));
         let figure = Figure {
             error: number(&side["mbps"]) / mbps - 1.0,
             is_good: side["doubtful"] == false,
             is_lower_bound: side["lower_bound"] == true,
-            interval_holds: (number(&side["low_mbps"])..=number(&side["high_mbps"])).contains(&mbps),
+            interval_holds: (low..=high).contains(&mbps),
+            claim_holds: low <= mbps && (mbps <= high || side["lower_bound"] == true),
             is_steady: spec.is_steady(direction) && spec.shape(direction).police_mbps == 0.0,
         };
         let present = faults_of(truth, direction, name, window);
@@ -183,6 +187,17 @@ impl fmt::Display for Score {
         let mark = if self.is_met() { "" } else { " ✗" };
         write!(f, "| {} | {} of {}{mark} | {:.0} % |", self.what, self.held(), self.outcomes.len(), self.wanted * 100.0)
     }
+}
+
+/// The targets of the quick test, which owes a narrow interval only to a steady line.
+pub fn quick_scores(judgements: &[&Judgement]) -> Vec<Score> {
+    let figures = || judgements.iter().flat_map(|judgement| judgement.figures);
+    vec![
+        Score::new("The interval, or the lower bound, holds the truth", 0.9, figures().map(|it| it.claim_holds)),
+        Score::new("A `good` figure is within 5 %", 0.97, figures().filter(|it| it.is_good).map(|it| !it.misleads())),
+        Score::new("A steady line's figure is `good`", 0.6, figures().filter(|it| it.is_steady).map(|it| it.is_good)),
+        Score::new("No false cause is named", 0.97, judgements.iter().map(|judgement| judgement.invented.is_empty())),
+    ]
 }
 
 /// The targets for lines of any kind.

@@ -7,7 +7,6 @@ use crate::evidence::{Evidence, Fact};
 use crate::figures::Direction;
 use crate::finding::Cause;
 use crate::loss;
-use crate::protocol::Kind;
 use crate::recording::Recording;
 use crate::segments::{Evenness, Segments};
 use crate::signals::Signals;
@@ -54,23 +53,24 @@ impl<'a> Analysis<'a> {
 
     /// Whether the load may end: the line was full for a whole window, or the time is up.
     pub fn is_finished(&self) -> bool {
-        let (signals, segments) = (&self.signals, &self.segments);
-        let elapsed = signals.load.end() - signals.load.start;
-        if signals.recording.choices.kind == Kind::Long {
-            return elapsed >= LONG_LOAD_S;
-        }
+        let (signals, segments, timing) = (&self.signals, &self.segments, self.signals.timing);
+        let (start, end) = (signals.load.start, signals.load.end());
         // After a burst, the rate has already changed once.
         let is_plain = segments.evenness() == Evenness::Flat && segments.burst_mbps.is_none();
-        let window_s = if is_plain { FLAT_WINDOW_S } else { WINDOW_S }.max(signals.round_trips(WINDOW_ROUND_TRIPS));
-        let is_known = self.shows(Fact::Filled) && self.estimate.is_some_and(|estimate| estimate.seconds() >= window_s);
-        is_known && !segments.may_be_settling(signals)
-            || elapsed
-                >= (DEADLINE_S + signals.round_trips(DEADLINE_ROUND_TRIPS))
-                    .clamp(LONGEST_RAMP_S + WINDOW_S, LONGEST_LOAD_S)
+        let window_s = if is_plain { timing.flat_window_s } else { timing.window_s };
+        let window_s = window_s.max(signals.round_trips(timing.window_round_trips));
+        let is_known = self.estimate.is_some_and(|estimate| estimate.is_sure(timing) && estimate.seconds() >= window_s);
+        let deadline = signals.end_of(timing.deadline).max(signals.end_of(timing.longest_ramp) + timing.window_s);
+        end >= start + timing.shortest_load_s
+            && (is_known && !segments.may_be_settling(signals) || end >= deadline.min(start + LONGEST_LOAD_S))
+    }
+
+    pub fn needs_probe(&self) -> bool {
+        !self.signals.timing.is_brief && self.may_be_lossy()
     }
 
     /// Whether the losses at full load may be the line's own. Every full queue drops a few of cubic's packets.
-    pub fn needs_probe(&self) -> bool {
+    pub(crate) fn may_be_lossy(&self) -> bool {
         let (Some(estimate), Some(drops)) = (self.estimate, self.drops) else { return false };
         match self.signals.direction {
             Direction::Download => self.shows(Fact::Policed) || drops.in_window.share() >= RESENT_WORTH_PROBING,

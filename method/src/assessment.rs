@@ -4,12 +4,12 @@ use crate::analysis::Analysis;
 use crate::causes::{self, Effect};
 use crate::estimate::Estimate;
 use crate::evidence::{Evidence, Fact};
-use crate::figures::{Chart, Direction, Fitness, Grade, Idle, Throughput, Trace, Trust};
+use crate::figures::{Both, Chart, Direction, Fitness, Grade, Idle, Throughput, Trace, Trust};
 use crate::finding::{Cause, Fault, Finding};
 use crate::recording::Recording;
 use crate::stats::{self, round};
 use crate::thresholds::{BUFFERBLOAT_MS, COUNT_TOLERANCE};
-use crate::{chart, fitness, latency};
+use crate::{both, chart, fitness, latency};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Assessment {
@@ -17,6 +17,7 @@ pub struct Assessment {
     pub idle: Idle,
     pub download: Option<Throughput>,
     pub upload: Option<Throughput>,
+    pub both: Option<Both>,
     pub grade: Option<Grade>,
     pub fitness: Fitness,
     /// The one that explains the most comes first.
@@ -24,8 +25,16 @@ pub struct Assessment {
     pub chart: Chart,
 }
 
+impl Assessment {
+    /// Payload moved by the whole test.
+    pub fn bytes(&self) -> u64 {
+        let alone: u64 = self.download.iter().chain(&self.upload).map(|load| load.bytes).sum();
+        alone + self.both.as_ref().map_or(0, |both| both.download.bytes + both.upload.bytes)
+    }
+}
+
 pub fn assess(recording: &Recording) -> Assessment {
-    let analyses = [Direction::Download, Direction::Upload].map(|direction| Analysis::of(recording, direction));
+    let analyses = Direction::ALL.map(|direction| Analysis::of(recording, direction));
     let slowest_mbps = analyses.iter().flatten().filter_map(|analysis| Some(analysis.estimate?.mbps)).reduce(f64::min);
     let overhead_ms = latency::overhead_ms(recording, slowest_mbps);
     let idle = Idle { latency_ms: latency::summarize(&recording.idle_pings(), overhead_ms) };
@@ -34,22 +43,27 @@ pub fn assess(recording: &Recording) -> Assessment {
     of_test.retain(|cause| recording.download.is_some() || !is_algorithm(cause));
     of_test.extend(recording.hidden.then_some(Cause::PageHidden));
     let outcomes = analyses.each_ref().map(|analysis| Some(Outcome::of(analysis.as_ref()?, &of_test, overhead_ms)));
-    let findings = ranked(of_test, outcomes.iter().flatten());
+    let both = both::figures(recording, overhead_ms);
+    let alone = outcomes.each_ref().map(|outcome| outcome.as_ref().map(|outcome| &outcome.throughput));
+    let of_both = both.iter().flat_map(|both| both::findings(recording, both, alone)).collect();
+    let findings = ranked(of_test, of_both, outcomes.iter().flatten());
 
     let [download, upload] = outcomes.map(|outcome| outcome.map(|outcome| outcome.throughput));
     let loads: Vec<&Throughput> = download.iter().chain(&upload).collect();
     let trust = loads.iter().map(|load| trust(load)).max().unwrap_or(Trust::Invalid);
-    // A direction that was never full may hide a long queue, so without it only a bad grade is certain.
-    let is_complete = loads.iter().all(|load| load.added_ms.is_some());
+    // A direction that was never full, or only briefly, may hide a long queue, so then only a bad grade is certain.
+    let is_brief = recording.choices.kind.timing().is_brief;
+    let is_complete = !is_brief && loads.iter().all(|load| load.added_ms.is_some());
     let added_ms = loads.iter().filter_map(|load| load.added_ms).reduce(f64::max);
     let grade = added_ms.filter(|ms| is_complete || *ms >= BUFFERBLOAT_MS).map(latency::grade);
     let loaded_ms = loads.iter().filter_map(|load| load.added_ms.and(Some(load.latency_ms?.median))).reduce(f64::max);
-    let fitness = fitness::rate(&idle, download.as_ref(), upload.as_ref(), loaded_ms);
+    let fitness = fitness::rate(&idle, download.as_ref(), upload.as_ref(), loaded_ms.filter(|_| !is_brief));
 
     let [down_trace, up_trace] = analyses.each_ref().map(|analysis| analysis.as_ref().map(trace));
     let pings = &recording.pings[recording.pings.partition_point(|[t, _]| *t < recording.idle[0])..];
-    let chart = Chart { download: down_trace, upload: up_trace, latency_ms: chart::pings(pings, overhead_ms) };
-    Assessment { trust, idle, download, upload, grade, fitness, findings, chart }
+    let latency_ms = chart::pings(pings, overhead_ms);
+    let chart = Chart { download: down_trace, upload: up_trace, both: both::traces(recording), latency_ms };
+    Assessment { trust, idle, download, upload, both, grade, fitness, findings, chart }
 }
 
 fn trust(throughput: &Throughput) -> Trust {
@@ -73,14 +87,18 @@ fn is_algorithm(cause: &Cause) -> bool {
 }
 
 /// First what explains a doubt, then the rest, each in the order of the codes.
-fn ranked<'a>(of_test: Vec<Cause>, outcomes: impl Iterator<Item = &'a Outcome> + Clone) -> Vec<Finding> {
+fn ranked<'a>(
+    of_test: Vec<Cause>,
+    of_both: Vec<Finding>,
+    outcomes: impl Iterator<Item = &'a Outcome> + Clone,
+) -> Vec<Finding> {
     let of_test = of_test.into_iter().map(|cause| Finding {
         explains_doubt: outcomes.clone().any(|outcome| outcome.blamed.contains(&cause)),
         direction: is_algorithm(&cause).then_some(Direction::Download),
         cause,
     });
     let mut findings: Vec<Finding> =
-        outcomes.clone().flat_map(|outcome| outcome.findings.clone()).chain(of_test).collect();
+        outcomes.clone().flat_map(|outcome| outcome.findings.clone()).chain(of_test).chain(of_both).collect();
     findings.sort_by_key(|finding| (!finding.explains_doubt, finding.cause.code()));
     findings
 }
@@ -126,12 +144,15 @@ impl Outcome {
         };
         let blamed: Vec<Cause> = of_test.iter().filter(spoils).cloned().collect();
         let is_explained = !blamed.is_empty() || findings.iter().any(|finding| finding.explains_doubt);
-        throughput.doubtful = is_explained || is_unfilled || recording.is_multiplexed();
-        if is_unfilled && !is_explained {
-            findings.push(finding(
-                Cause::Undetermined { mbps: round(estimate.mbps, 3), proxied: recording.is_proxied() },
-                false,
-            ));
+        let is_unsure = !estimate.is_sure(analysis.signals.timing);
+        throughput.doubtful = is_explained || is_unsure || recording.is_multiplexed();
+        if is_unsure && !is_explained {
+            let mbps = round(estimate.mbps, 3);
+            findings.push(if analysis.signals.timing.is_brief {
+                finding(Cause::TooBrief { mbps }, true)
+            } else {
+                finding(Cause::Undetermined { mbps, proxied: recording.is_proxied() }, false)
+            });
         }
         Self { throughput, findings, blamed }
     }
@@ -156,8 +177,8 @@ fn contradicting_mbps(analysis: &Analysis, estimate: &Estimate) -> Option<f64> {
 fn figures(analysis: &Analysis, estimate: &Estimate, evidence: &Evidence, overhead_ms: f64) -> Throughput {
     let signals = &analysis.signals;
     let unprobed = match evidence.resent {
-        Some(resent) => Some(resent).filter(|_| !analysis.needs_probe()),
-        None => analysis.drops.filter(|drops| drops.in_window.lost == 0.0 && !analysis.needs_probe()).map(|_| 0.0),
+        Some(resent) => Some(resent).filter(|_| !analysis.may_be_lossy()),
+        None => analysis.drops.filter(|drops| drops.in_window.lost == 0.0 && !analysis.may_be_lossy()).map(|_| 0.0),
     };
     // The kernel learns of a download's bytes a round trip after they crossed the line.
     let lag_s = if evidence.resent.is_some() { signals.round_trips(1.0) } else { 0.0 };

@@ -1,10 +1,11 @@
 //! Steers one test from phase to phase. It alone decides; clients only follow its steps.
 
 use crate::analysis::Analysis;
+use crate::both;
 use crate::figures::{Direction, Point};
 use crate::finding::Fault;
 use crate::loss;
-use crate::protocol::{Choices, Failure, Live, Phase, Report, Step};
+use crate::protocol::{Choices, Failure, Kind, Live, Phase, Report, Step};
 use crate::recording::{Load, Recording, Route, Tick};
 use crate::stats::round;
 use crate::thresholds::*;
@@ -17,6 +18,7 @@ enum Stage {
     Awaiting(Direction),
     Load(Direction),
     Probe(Direction),
+    Both,
     Done,
 }
 
@@ -58,26 +60,35 @@ impl Controller {
                 Direction::Upload => (Phase::Upload, Some(direction)),
             },
             Stage::Probe(direction) => (Phase::Loss, Some(direction)),
+            Stage::Both => (Phase::Both, Some(Direction::Download)),
             Stage::Done => (Phase::Done, None),
         };
         let pause_ms = match self.stage {
             Stage::Idle => IDLE_PAUSE_MS,
-            Stage::Load(_) if self.mbps < SLOW_LINE_MBPS => 2 * REPORT_PAUSE_MS,
-            _ => REPORT_PAUSE_MS,
+            Stage::Load(_) | Stage::Both if self.mbps < SLOW_LINE_MBPS => 2 * self.timing().report_pause_ms,
+            _ => self.timing().report_pause_ms,
         };
         let streams = direction.map_or(0, |_| self.streams());
         let bytes = direction.map_or(0, |direction| self.transfer_bytes(direction));
-        Step { number: self.step_number, phase, direction, streams, bytes, pause_ms }
+        let upload_bytes = (self.stage == Stage::Both).then(|| self.transfer_bytes(Direction::Upload));
+        Step { number: self.step_number, phase, direction, streams, bytes, upload_bytes, pause_ms }
+    }
+
+    fn timing(&self) -> &'static Timing {
+        self.recording.choices.kind.timing()
     }
 
     fn streams(&self) -> u32 {
         let streams = self.recording.choices.streams();
-        if self.stage != Stage::Probe(Direction::Upload) {
-            return streams;
+        match self.stage {
+            // Each stream sends one small upload per round trip; together, half of the rate at most.
+            Stage::Probe(Direction::Upload) => {
+                let in_flight = self.half_rate() * self.recording.base_rtt_ms() / 1e3;
+                ((in_flight / loss::upload_bytes(&self.recording) as f64) as u32).clamp(1, streams)
+            }
+            Stage::Both => streams.min(STREAMS_EACH_WAY),
+            _ => streams,
         }
-        // Each stream sends one small upload per round trip; together, half of the rate at most.
-        let in_flight = self.half_rate() * self.recording.base_rtt_ms() / 1e3;
-        ((in_flight / loss::upload_bytes(&self.recording) as f64) as u32).clamp(1, streams)
     }
 
     /// Bytes a second.
@@ -132,8 +143,7 @@ impl Controller {
         if let Some(http) = report.http.filter(|http| ["1.1", "2", "3"].contains(&http.as_str())) {
             self.recording.client_http = Some(http);
         }
-        if let Stage::Load(direction) = self.stage {
-            let load = self.recording.load_mut(direction);
+        if let Some((direction, load)) = self.reported_load() {
             insert(&mut load.busy, Some([round(now, 3), report.busy]).filter(|busy| is_plausible(busy, 1.0)));
             let pause = Some([round(now, 3), report.paused_ms]).filter(|_| report.paused_ms > 0.0);
             insert(&mut load.pauses, pause.filter(|pause| is_plausible(pause, LONGEST_PING_MS)));
@@ -150,23 +160,32 @@ impl Controller {
         }
     }
 
-    /// Takes the server's sample, and moves on if it is time to.
-    pub fn tick(&mut self, tick: Tick) {
-        let (now, waited) = (tick.t, tick.t - self.stage_start);
+    /// The load to which a client's samples belong just now.
+    fn reported_load(&mut self) -> Option<(Direction, &mut Load)> {
+        match self.stage {
+            Stage::Load(direction) => Some((direction, self.recording.load_mut(direction))),
+            Stage::Both => self.recording.both.as_mut().map(|[download, _]| (Direction::Download, download)),
+            _ => None,
+        }
+    }
+
+    /// Takes the server's samples of the download and the upload, and moves on if it is time to.
+    pub fn tick(&mut self, ticks: [Tick; 2]) {
+        let (now, waited) = (ticks[0].t, ticks[0].t - self.stage_start);
         match self.stage {
             Stage::Inspect if waited >= LONGEST_INSPECTION_S => self.begin_idle(now),
             Stage::Idle => {
                 self.recording.idle[1] = now;
-                let pings = self.recording.idle_pings().len();
-                if pings >= IDLE_PINGS || pings >= IDLE_PINGS / 2 && waited >= USUAL_IDLE_S || waited >= LONGEST_IDLE_S
-                {
+                let (pings, wanted) = (self.recording.idle_pings().len(), self.timing().idle_pings);
+                if pings >= wanted || pings >= wanted / 2 && waited >= USUAL_IDLE_S || waited >= LONGEST_IDLE_S {
                     self.begin_load_after(None, now);
                 }
             }
             Stage::Awaiting(direction) if waited >= LONGEST_SILENCE_S => self.fail(direction, Fault::Silent, now),
-            Stage::Load(direction) => self.tick_load(direction, tick),
+            Stage::Load(direction) => self.tick_load(direction, ticks[direction as usize]),
+            Stage::Both => self.tick_both(ticks),
             Stage::Probe(direction) => {
-                self.recording.load_mut(direction).probe.push(tick);
+                self.recording.load_mut(direction).probe.push(ticks[direction as usize]);
                 if loss::is_probe_finished(&self.recording, direction, now) {
                     self.begin_load_after(Some(direction), now);
                 }
@@ -178,12 +197,12 @@ impl Controller {
     fn tick_load(&mut self, direction: Direction, tick: Tick) {
         let load = self.recording.load_mut(direction);
         load.ticks.push(tick);
-        if load.received.last().is_some_and(|[_, count]| *count > load.bytes() as f64) {
+        if load.is_overcounted() {
             return self.fail(direction, Fault::Overcounted, tick.t);
         }
         let Some(analysis) = Analysis::of(&self.recording, direction) else { return };
         let (is_finished, recent) = (analysis.is_finished(), analysis.signals.recent_mbps());
-        let estimate = analysis.estimate.filter(|estimate| estimate.to - estimate.from >= SHORTEST_LIVE_WINDOW_S);
+        let estimate = analysis.estimate.filter(|estimate| estimate.seconds() >= SHORTEST_LIVE_WINDOW_S);
         if analysis.signals.silent_s() >= LONGEST_SILENCE_S || is_finished && estimate.is_none() {
             return self.fail(direction, Fault::Silent, tick.t);
         }
@@ -191,7 +210,7 @@ impl Controller {
         let needs_probe = analysis.needs_probe();
         self.mbps = estimate.map_or(recent, |estimate| estimate.mbps);
         let ramp_end_s = estimate.map(|estimate| round(estimate.from, 2));
-        self.live = Some(Live { mbps: round(recent, 2), estimate: round(self.mbps, 2), ramp_end_s });
+        self.live = Some(Live { mbps: round(recent, 2), estimate: round(self.mbps, 2), ramp_end_s, upload_mbps: None });
         if is_finished {
             // Half of the mean would still fill a varying line at times.
             self.mbps = estimate.map_or(recent, |estimate| estimate.range_mbps[0].max(estimate.mbps / 4.0));
@@ -203,8 +222,27 @@ impl Controller {
         }
     }
 
+    fn tick_both(&mut self, ticks: [Tick; 2]) {
+        let (now, loads) = (ticks[0].t, self.recording.both.get_or_insert_default());
+        loads.iter_mut().zip(ticks).for_each(|(load, tick)| load.ticks.push(tick));
+        let is_overcounted = loads[0].is_overcounted();
+        let silent = Direction::ALL.into_iter().find(|direction| loads[*direction as usize].bytes() == 0);
+        self.live = both::live(&self.recording);
+        match silent {
+            _ if is_overcounted => self.fail(Direction::Download, Fault::Overcounted, now),
+            Some(direction) if now - self.stage_start >= LONGEST_SILENCE_S => self.fail(direction, Fault::Silent, now),
+            _ if both::end(&self.recording).is_some_and(|end| now >= end) => self.finish(now),
+            _ => {}
+        }
+    }
+
     fn count_failure(&mut self, failure: Failure, now: f64) {
-        let (Stage::Awaiting(direction) | Stage::Load(direction)) = self.stage else { return };
+        // A failure does not name its direction, so beside an upload it counts against the download.
+        let direction = match self.stage {
+            Stage::Awaiting(direction) | Stage::Load(direction) => direction,
+            Stage::Both => Direction::Download,
+            _ => return,
+        };
         if failure.step != self.step_number {
             return;
         }
@@ -221,6 +259,10 @@ impl Controller {
     }
 
     fn fail(&mut self, direction: Direction, fault: Fault, now: f64) {
+        if let Some(loads) = &mut self.recording.both {
+            loads[direction as usize].fault = Some(fault);
+            return self.finish(now);
+        }
         self.recording.load_mut(direction).fault = Some(fault);
         self.begin_load_after(Some(direction), now);
     }
@@ -232,17 +274,23 @@ impl Controller {
 
     fn begin_load_after(&mut self, finished: Option<Direction>, now: f64) {
         let remaining: &[Direction] = match finished {
-            None => &[Direction::Download, Direction::Upload],
+            None => &Direction::ALL,
             Some(Direction::Download) => &[Direction::Upload],
             Some(Direction::Upload) => &[],
         };
         match remaining.iter().find(|direction| self.recording.choices.includes(**direction)) {
             Some(direction) => self.begin_load(*direction, now),
-            None => {
-                self.recording.end = now;
-                self.enter(Stage::Done, now);
+            None if self.recording.choices.kind == Kind::Both && self.recording.has_worked_both_ways() => {
+                self.recording.both = Some([(); 2].map(|()| Load { start: now, ..Load::default() }));
+                self.enter(Stage::Both, now);
             }
+            None => self.finish(now),
         }
+    }
+
+    fn finish(&mut self, now: f64) {
+        self.recording.end = now;
+        self.enter(Stage::Done, now);
     }
 
     fn begin_load(&mut self, direction: Direction, now: f64) {

@@ -38,6 +38,7 @@ impl Drops {
         let in_probe = loss::probed(recording, direction);
         let has_line_loss = in_probe.is_some_and(Loss::is_notable);
         let queue = QueueAtLosses { signals, window, delays_ms: delays_before_losses(signals, ticks) };
+        let are_together = come_together(signals, ticks);
 
         // BBR ignores drops, so they are many. Cubic backs off at each, so they are few, and their timing must tell.
         let (are_from_load, suit_policer) = match direction {
@@ -52,7 +53,7 @@ impl Drops {
                     in_window.share() >= 2.0 * LEAST_LOSS && in_probe.is_some_and(|loss| loss.lost == 0.0);
                 // A fair queue hides its delay from pings, and queue management leaves a flat rate.
                 let may_be_managed = !signals.times_load || segments.delivered == Evenness::Flat;
-                let is_no_chance = is_beyond_probe || come_together(signals, ticks);
+                let is_no_chance = is_beyond_probe || are_together;
                 (
                     in_window.lost > 0.0 && !has_line_loss,
                     is_no_chance
@@ -66,9 +67,7 @@ impl Drops {
             in_window,
             in_probe,
             are_from_load,
-            are_stray: queue
-                .was_empty(TINY_QUEUE_MS / 2.0)
-                .map(|was_empty| was_empty && !come_together(signals, ticks)),
+            are_stray: queue.was_empty(TINY_QUEUE_MS / 2.0).map(|was_empty| was_empty && !are_together),
             has_overflowed: are_from_load || in_all.lost > 0.0 && !has_line_loss,
             is_policed: are_from_load && suit_policer,
             has_queue: queue.stands(),

@@ -33,24 +33,37 @@ impl Estimate {
         let window = signals.after(segments.window_from);
         let full = stats::full(window);
         let full_s = stats::seconds(&full);
-        let variation = (full_s >= LEAST_FULL_S)
+        let variation = (full_s >= signals.timing.least_full_s)
             .then(|| stats::spread(&stats::span_rates(&full, signals.span_s().min(full_s / 4.0))));
 
-        let sending: Vec<Slice> = window.iter().copied().filter(|slice| !slice.is_resting).collect();
-        let spread = stats::spread(&stats::parts(&sending, BATCHES).map(stats::mean_mbps).collect::<Vec<_>>());
-        // For six batches, the 95 % interval of the mean is about as wide as their spread.
-        let delivered = Self::over(window, &sending, spread, variation)?;
+        let sending = stats::sending(window);
+        let delivered = Self::over(window, &sending, stats::batch_spread(&sending, signals.timing.batches), variation)?;
 
         let is_policed = drops.is_some_and(|drops| drops.is_policed);
-        let by_queue = || Self::by_queue(signals, segments, variation?).filter(|_| !is_policed);
-        if is_policed && signals.direction == Direction::Upload {
+        let estimate = if is_policed && signals.direction == Direction::Upload {
             let fit = token_bucket::fit(signals, window);
             let uncertainty = if fit.has_saved_all { MOST_UNCERTAINTY } else { delivered.uncertainty };
-            return Some(Self { mbps: fit.mbps, uncertainty, is_capacity: fit.has_saved_all, ..delivered });
-        }
-        by_queue().or_else(|| {
-            Some(Self { is_capacity: is_at_ceiling(signals, segments, drops, delivered.mbps), ..delivered })
-        })
+            Self { mbps: fit.mbps, uncertainty, is_capacity: fit.has_saved_all, ..delivered }
+        } else {
+            let by_queue = variation.filter(|_| !is_policed).and_then(|it| Self::by_queue(signals, segments, it));
+            by_queue.unwrap_or_else(|| Self {
+                is_capacity: is_at_ceiling(signals, segments, drops, delivered.mbps),
+                ..delivered
+            })
+        };
+        Some(if signals.timing.is_brief { estimate.widened(signals, segments) } else { estimate })
+    }
+
+    /// A brief window stands for the seconds around it only as far as the line is steady.
+    fn widened(self, signals: &Signals, segments: &Segments) -> Self {
+        let spread = || stats::spread(&stats::span_rates(signals.after(self.from), signals.span_s()));
+        let swing = if segments.evenness() == Evenness::Uneven { SWING_PER_SPREAD * spread() } else { 0.0 };
+        Self { uncertainty: self.uncertainty.max(swing).clamp(LEAST_BRIEF_UNCERTAINTY, 1.0), ..self }
+    }
+
+    /// Whether the figure is the line's rate, to within the method's error.
+    pub fn is_sure(&self, timing: &Timing) -> bool {
+        self.is_capacity && (!timing.is_brief || self.uncertainty <= MOST_UNCERTAINTY)
     }
 
     /// `None` if too much of the window went unseen for the line's variation.

@@ -49,6 +49,9 @@ pub enum Fact {
     NeighboursActive,
 }
 
+/// A second of load, with no probe after it, tells none of these from slow start's own doing.
+const NEED_TIME: [Fact; 4] = [Fact::Varies, Fact::Burst, Fact::Policed, Fact::StrayDrops];
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Evidence {
     answers: Vec<(Fact, Answer)>,
@@ -94,7 +97,9 @@ impl Evidence {
             (Fact::OthersActive, Some(is_active(|tick| tick.others))),
             (Fact::NeighboursActive, Some(is_active(|tick| tick.neighbours))),
         ];
-        let answers = answers.into_iter().map(|(fact, seen)| (fact, seen.into())).collect();
+        let is_observable = |fact| !signals.timing.is_brief || !NEED_TIME.contains(&fact);
+        let answers =
+            answers.into_iter().map(|(fact, seen)| (fact, seen.filter(|_| is_observable(fact)).into())).collect();
         Self { answers, probed, resent: drops.filter(|_| sends).map(|drops| drops.in_window.share()), pings, added_ms }
     }
 
@@ -129,7 +134,8 @@ impl Observer<'_> {
         // Pings that wait much longer than the load's own packets wait for a processor.
         let own_ms = delay_ms(self.signals.after(self.estimate.from), 0.9).filter(|_| self.signals.times_load);
         let most_ms = own_ms.filter(|ms| *ms < SHORT_QUEUE_MS).unwrap_or(f64::INFINITY);
-        (!recording.is_multiplexed()).then_some(added_ms.min(most_ms).max(0.0))
+        let are_enough = pings.len() >= LEAST_LOADED_PINGS || added_ms >= GRADES_MS[GRADES_MS.len() - 1];
+        (are_enough && !recording.is_multiplexed()).then_some(added_ms.min(most_ms).max(0.0))
     }
 
     fn varies(&self) -> Option<bool> {

@@ -15,6 +15,9 @@ pub enum Direction {
 }
 
 impl Direction {
+    /// In the order of a test, which is also that of an array with a value for each.
+    pub const ALL: [Self; 2] = [Self::Download, Self::Upload];
+
     pub fn as_str(self) -> &'static str {
         self.into()
     }
@@ -86,6 +89,30 @@ pub struct Throughput {
     pub loss_percent: Option<f64>,
     /// Packets sent again at full rate, most of them caused by the test itself.
     pub retransmit_percent: Option<f64>,
+    /// Payload moved, the ramp included.
+    pub bytes: u64,
+}
+
+/// The line while both directions were under load.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default)]
+pub struct Both {
+    pub download: Share,
+    pub upload: Share,
+    pub latency_ms: Option<Latency>,
+    /// The stretch that the figures describe, in seconds since the test began.
+    #[schema(value_type = Option<Vec<f64>>)]
+    pub window_s: Option<[f64; 2]>,
+}
+
+/// What one direction delivered beside the other.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default)]
+pub struct Share {
+    /// Null when the transfers failed.
+    pub mbps: Option<f64>,
     /// Payload moved, the ramp included.
     pub bytes: u64,
 }
@@ -165,6 +192,10 @@ pub struct Trace {
 pub struct Chart {
     pub download: Option<Trace>,
     pub upload: Option<Trace>,
+    /// The download and the upload while they ran side by side.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Vec<Trace>>)]
+    pub both: Option<[Trace; 2]>,
     /// Pairs of seconds and milliseconds.
     #[schema(value_type = Vec<Vec<f64>>)]
     pub latency_ms: Vec<Point>,

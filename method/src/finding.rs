@@ -34,6 +34,7 @@ pub enum FindingCode {
     Loss,
     Policer,
     Unstable,
+    Starved,
     Bufferbloat,
     MultiplexedHttp,
     NotBbr,
@@ -51,6 +52,10 @@ pub enum FindingCode {
 impl FindingCode {
     /// The codes that this release gives: all but the last.
     pub const ALL: [Self; Self::VARIANTS.len() - 1] = *Self::VARIANTS.first_chunk().unwrap();
+
+    pub fn is_in_first_release(self) -> bool {
+        !matches!(self, Self::Starved | Self::Undetermined | Self::Unknown)
+    }
 
     pub fn as_str(self) -> &'static str {
         self.into()
@@ -135,6 +140,15 @@ pub enum Cause {
         added_ms: f64,
         at_least: bool,
     },
+    /// The direction lost most of its rate while the other was under load too.
+    Starved {
+        mbps: f64,
+        alone_mbps: f64,
+    },
+    /// A quick test ended before it knew the line's rate.
+    TooBrief {
+        mbps: f64,
+    },
     Undetermined {
         mbps: f64,
         proxied: bool,
@@ -185,7 +199,8 @@ impl Cause {
             Policer { .. } => FindingCode::Policer,
             Burst { .. } | Varying { .. } => FindingCode::Unstable,
             Bufferbloat { .. } => FindingCode::Bufferbloat,
-            Undetermined { .. } => FindingCode::Undetermined,
+            Starved { .. } => FindingCode::Starved,
+            Undetermined { .. } | TooBrief { .. } => FindingCode::Undetermined,
             ServerAlgorithm { .. } | ProxyAlgorithm { .. } => FindingCode::NotBbr,
             Multiplexed { .. } => FindingCode::MultiplexedHttp,
             Buffering { .. } => FindingCode::ProxyBuffering,

@@ -9,6 +9,7 @@
 
 mod analysis;
 mod assessment;
+mod both;
 mod causes;
 mod chart;
 mod controller;
@@ -38,7 +39,7 @@ pub use finding::{Cause, Fault, Finding, FindingCode};
 pub use path::{PathEvidence, ProxySoftware};
 pub use protocol::{Choices, Failure, Kind, Live, Phase, Report, Step};
 pub use recording::{Load, Recording, Route, Tick};
-pub use thresholds::{LONG_LOAD_S, LONGEST_LOAD_S, LONGEST_LONG_TEST, LONGEST_TEST, TICK};
+pub use thresholds::{LONG_LOAD_S, LONGEST_LOAD_S, TICK};
 
 /// Raised whenever the same samples would give another result.
 pub const METHOD_VERSION: u32 = 2;

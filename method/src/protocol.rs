@@ -1,11 +1,14 @@
 //! What the server and a client say to each other while a test runs.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 use utoipa::ToSchema;
 
 use crate::figures::{Direction, Point};
 use crate::path::PathEvidence;
+use crate::thresholds::{self, Timing};
 
 /// What a test consists of.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, IntoStaticStr)]
@@ -37,6 +40,22 @@ impl Kind {
     /// Whether its figures are those of a full test, and so may be compared or averaged with them.
     pub fn is_full(self) -> bool {
         matches!(self, Self::Full | Self::Long | Self::Both)
+    }
+
+    /// How long a client waits for the end of a test, once it has left the queue.
+    pub fn longest(self) -> Duration {
+        match self {
+            Self::Long | Self::Both => thresholds::LONGEST_LONG_TEST,
+            _ => thresholds::LONGEST_TEST,
+        }
+    }
+
+    pub(crate) fn timing(self) -> &'static Timing {
+        match self {
+            Self::Quick => &thresholds::QUICK,
+            Self::Long => &thresholds::LONG,
+            _ => &thresholds::FULL,
+        }
     }
 }
 
@@ -73,6 +92,8 @@ pub enum Phase {
     Upload,
     /// A gentle transfer, which shows whether the line loses packets when it is not full.
     Loss,
+    /// Downloads and uploads run side by side.
+    Both,
     Done,
     /// A phase of a later release. A client follows its step like any other.
     #[serde(other)]
@@ -92,8 +113,19 @@ pub struct Step {
     pub streams: u32,
     /// The size of the next transfer.
     pub bytes: u64,
+    /// In the phase `both`, as many uploads of this size run beside the downloads.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub upload_bytes: Option<u64>,
     /// The time from one report to the next.
     pub pause_ms: u32,
+}
+
+impl Step {
+    /// The size of the next transfer in a direction, if the step has any that way.
+    pub fn bytes_of(&self, direction: Direction) -> Option<u64> {
+        let beside = self.upload_bytes.filter(|_| direction == Direction::Upload);
+        (self.direction == Some(direction)).then_some(self.bytes).or(beside)
+    }
 }
 
 /// Figures to show while a direction is under load.
@@ -106,6 +138,9 @@ pub struct Live {
     pub estimate: f64,
     /// Null while the ramp lasts.
     pub ramp_end_s: Option<f64>,
+    /// The upload's rate just now, in the phase `both`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub upload_mbps: Option<f64>,
 }
 
 /// What a client has seen since its last report. Times are seconds since the test left the queue.

@@ -20,6 +20,9 @@ pub struct Recording {
     pub idle: [f64; 2],
     pub download: Option<Load>,
     pub upload: Option<Load>,
+    /// The download and the upload while they ran side by side.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub both: Option<[Load; 2]>,
     pub hidden: bool,
     pub end: f64,
 }
@@ -111,6 +114,10 @@ impl Recording {
         }
     }
 
+    pub(crate) fn has_worked_both_ways(&self) -> bool {
+        Direction::ALL.into_iter().all(|direction| self.load(direction).is_some_and(|load| load.fault.is_none()))
+    }
+
     pub fn is_proxied(&self) -> bool {
         self.path.proxy || self.route.via_proxy
     }
@@ -154,6 +161,11 @@ impl Recording {
 impl Load {
     pub fn end(&self) -> f64 {
         self.ticks.last().map_or(self.start, |tick| tick.t)
+    }
+
+    /// Whether the client has counted more than the server sent.
+    pub(crate) fn is_overcounted(&self) -> bool {
+        self.received.last().is_some_and(|[_, count]| *count > self.bytes() as f64)
     }
 
     /// Payload that the server wrote or read.

@@ -28,20 +28,20 @@ pub struct Segments {
 
 impl Segments {
     pub fn of(signals: &Signals) -> Self {
-        let start = signals.load.start;
+        let (timing, latest_ramp_end) = (signals.timing, signals.end_of(signals.timing.longest_ramp));
         let first_full = signals.slices.iter().find(|slice| slice.is_full).map(|slice| slice.start);
-        let ramp_end = first_full.map_or(start + LONGEST_RAMP_S, |t| t + signals.round_trips(REPAIR_ROUND_TRIPS));
-        let ramp_end = ramp_end.clamp(start + SHORTEST_RAMP_S, start + LONGEST_RAMP_S);
+        let ramp_end = first_full.map_or(latest_ramp_end, |t| t + signals.round_trips(timing.settling_round_trips));
+        let ramp_end = ramp_end.clamp(signals.load.start + timing.shortest_ramp_s, latest_ramp_end);
         let from = |window_from: f64| {
             let window = signals.after(window_from);
-            let sending: Vec<Slice> = window.iter().copied().filter(|slice| !slice.is_resting).collect();
-            let (delivered, capacity) = (evenness(&sending), evenness(&stats::full(window)));
+            let [delivered, capacity] =
+                [stats::sending(window), stats::full(window)].map(|slices| evenness(&slices, timing));
             Self { window_from, delivered, capacity, burst_mbps: None, stall_s: None }
         };
 
         // The window starts as early as it can. It starts later only to leave out a burst or a slow ramp.
-        let latest = signals.load.end() - FLAT_WINDOW_S;
-        let starts = std::iter::successors(Some(ramp_end), |t| Some(t + SPAN_S / 2.0));
+        let latest = signals.load.end() - timing.flat_window_s;
+        let starts = std::iter::successors(Some(ramp_end), |t| Some(t + timing.span_s / 2.0));
         let mut candidates = starts.take_while(|t| *t == ramp_end || *t <= latest).map(from);
         let steady = candidates.find(|segments| segments.evenness() >= Evenness::Steady);
         let chosen = steady.and_then(|steady| steady.after_its_start(signals, ramp_end));
@@ -55,7 +55,7 @@ impl Segments {
         let was_faster = stats::span_rates(earlier, signals.span_s())
             .iter()
             .any(|mbps| *mbps >= BURST_RATIO * stats::mean_mbps(latest));
-        self.evenness() == Evenness::Uneven && was_faster && evenness(latest) >= Evenness::Steady
+        self.evenness() == Evenness::Uneven && was_faster && evenness(latest, signals.timing) >= Evenness::Steady
     }
 
     pub fn evenness(&self) -> Evenness {
@@ -64,33 +64,32 @@ impl Segments {
 
     /// `None` if the line ran both slower and faster before. It then varies, and is steady now only by chance.
     fn after_its_start(self, signals: &Signals, ramp_end: f64) -> Option<Self> {
-        let window = signals.after(self.window_from);
+        let (timing, window) = (signals.timing, signals.after(self.window_from));
         let full = stats::full(window);
         let mbps = stats::mean_mbps(if self.capacity >= self.delivered { &full } else { window });
-        let earlier = stats::until(signals.after(signals.load.start + SPAN_S), self.window_from);
+        let earlier = stats::until(signals.after(signals.load.start + timing.span_s), self.window_from);
         let rates = |slices: &[Slice]| {
             stats::span_rates(slices, signals.span_s())
                 .into_iter()
-                .filter(|_| stats::seconds(slices) >= SPAN_S / 2.0)
+                .filter(|_| stats::seconds(slices) >= timing.span_s / 2.0)
                 .collect::<Vec<_>>()
         };
         let was_slower =
             rates(&stats::full(stats::after(earlier, ramp_end))).iter().any(|rate| *rate * BURST_RATIO < mbps);
         let burst_mbps = rates(earlier).into_iter().reduce(f64::max).filter(|rate| *rate >= BURST_RATIO * mbps);
-        let is_early = self.window_from <= signals.load.start + LONGEST_RAMP_S;
-        let was_never_full = stats::seconds(&stats::full(earlier)) < LEAST_FULL_S;
+        let is_early = self.window_from <= signals.end_of(timing.longest_ramp);
+        let was_never_full = stats::seconds(&stats::full(earlier)) < timing.least_full_s;
         (!was_slower && (is_early || burst_mbps.is_some() || was_never_full)).then_some(Self { burst_mbps, ..self })
     }
 }
 
-fn evenness(slices: &[Slice]) -> Evenness {
-    if stats::seconds(slices) < LEAST_FULL_S {
+fn evenness(slices: &[Slice], timing: &Timing) -> Evenness {
+    if stats::seconds(slices) < timing.least_full_s {
         return Evenness::Uneven;
     }
-    let rates: Vec<f64> = stats::parts(slices, BATCHES).map(stats::mean_mbps).collect();
     // Each batch may have got one packet more or less.
-    let one_packet = (PACKET_BYTES * BATCHES as f64 / stats::bytes(slices)).min(STEADY_SPREAD);
-    match stats::spread(&rates) - one_packet {
+    let one_packet = (PACKET_BYTES * timing.batches as f64 / stats::bytes(slices)).min(STEADY_SPREAD);
+    match stats::batch_spread(slices, timing.batches) - one_packet {
         ..=FLAT_SPREAD => Evenness::Flat,
         ..=STEADY_SPREAD => Evenness::Steady,
         _ => Evenness::Uneven,

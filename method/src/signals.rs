@@ -10,6 +10,7 @@ pub struct Signals<'a> {
     pub recording: &'a Recording,
     pub direction: Direction,
     pub load: &'a Load,
+    pub timing: &'static Timing,
     /// The best count there is of what arrived: the kernel's, else that of the receiving end.
     pub slices: Vec<Slice>,
     /// The round trip of a full packet on the empty line.
@@ -52,12 +53,18 @@ impl<'a> Signals<'a> {
             slice.is_resting = last_rest.is_some_and(|t| slice.end - t <= PROBE_RTT_TAIL_S + 2.0 * base_ms / 1e3);
             slice.is_full = !slice.is_resting && slice.delay_ms.is_some_and(|ms| ms >= noise_ms);
         }
-        Some(Self { recording, direction, load, slices, base_ms, jitter_ms, noise_ms, times_load })
+        let timing = recording.choices.kind.timing();
+        Some(Self { recording, direction, load, timing, slices, base_ms, jitter_ms, noise_ms, times_load })
     }
 
     /// So many round trips, in seconds.
     pub fn round_trips(&self, count: f64) -> f64 {
         count * self.base_ms / 1e3
+    }
+
+    /// The time at which a span that began with the load ends.
+    pub fn end_of(&self, span: Span) -> f64 {
+        self.load.start + span.seconds + self.round_trips(span.round_trips)
     }
 
     pub fn after(&self, t: f64) -> &[Slice] {
@@ -70,7 +77,7 @@ impl<'a> Signals<'a> {
 
     /// The time over which a steady line's count is even.
     pub fn span_s(&self) -> f64 {
-        if self.recording.is_direct() { SPAN_S } else { IN_ORDER_SPAN_S }
+        self.timing.span_s * if self.recording.is_direct() { 1.0 } else { IN_ORDER_SPANS }
     }
 
     /// A proxy passes whole bodies on, so the count comes in lumps whatever the line does.
@@ -80,7 +87,7 @@ impl<'a> Signals<'a> {
     }
 
     pub fn recent_mbps(&self) -> f64 {
-        stats::mean_mbps(self.after(self.slices.last().map_or(0.0, |slice| slice.end) - SPAN_S))
+        stats::recent_mbps(&self.slices, self.timing.span_s)
     }
 
     /// For how long nothing has arrived.
@@ -94,7 +101,7 @@ pub fn delay_ms(slices: &[Slice], share: f64) -> Option<f64> {
     quantile(&slices.iter().filter_map(|slice| slice.delay_ms).collect::<Vec<_>>(), share)
 }
 
-fn delivered(recording: &Recording, direction: Direction, load: &Load) -> Vec<Slice> {
+pub fn delivered(recording: &Recording, direction: Direction, load: &Load) -> Vec<Slice> {
     let direct = recording.is_direct();
     if direction == Direction::Download && !direct {
         return slices(load.start, load.received.iter().copied().filter(|[t, _]| *t <= load.end()));

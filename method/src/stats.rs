@@ -40,8 +40,23 @@ pub fn mean_mbps(slices: &[Slice]) -> f64 {
     if slices.is_empty() { 0.0 } else { bytes(slices) * 8e-6 / seconds(slices) }
 }
 
+/// The rate in the last `span` seconds.
+pub fn recent_mbps(slices: &[Slice], span: f64) -> f64 {
+    mean_mbps(after(slices, slices.last().map_or(0.0, |slice| slice.end) - span))
+}
+
+/// The slices in which the sender did not hold back on purpose.
+pub fn sending(slices: &[Slice]) -> Vec<Slice> {
+    slices.iter().copied().filter(|slice| !slice.is_resting).collect()
+}
+
+/// The spread of the rates of `count` runs of about equal length.
+pub fn batch_spread(slices: &[Slice], count: usize) -> f64 {
+    spread(&parts(slices, count).map(mean_mbps).collect::<Vec<_>>())
+}
+
 /// Splits into `count` runs of about equal length. Some are empty if there are too few slices.
-pub fn parts(slices: &[Slice], count: usize) -> impl Iterator<Item = &[Slice]> {
+fn parts(slices: &[Slice], count: usize) -> impl Iterator<Item = &[Slice]> {
     (0..count).map(move |part| &slices[part * slices.len() / count..(part + 1) * slices.len() / count])
 }
 

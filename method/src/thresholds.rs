@@ -2,28 +2,97 @@
 
 use std::time::Duration;
 
+/// The times by which one kind of test goes.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Timing {
+    /// Enough to see the line's jitter. A far line makes do with half as many after `USUAL_IDLE_S`.
+    pub idle_pings: usize,
+    pub report_pause_ms: u32,
+    /// The ramp lasts until the line is first full and has settled, but within these bounds.
+    pub shortest_ramp_s: f64,
+    pub longest_ramp: Span,
+    pub settling_round_trips: f64,
+    /// Rates are compared over this long.
+    pub span_s: f64,
+    /// A window is cut into so many batches, whose standard deviation, as a share of the mean, is its spread.
+    pub batches: usize,
+    /// The least time for which a queue must have stood to tell the line's rate.
+    pub least_full_s: f64,
+    /// The window that a flat rate needs, and that any other needs.
+    pub flat_window_s: f64,
+    pub window_s: f64,
+    /// Fewer round trips than these show too little of TCP's behaviour.
+    pub window_round_trips: f64,
+    pub shortest_load_s: f64,
+    /// A load ends then, whatever is known, but after `LONGEST_LOAD_S` at the latest.
+    pub deadline: Span,
+    /// It is too short to see a line vary, to probe for loss, or to let cubic fill a deep queue.
+    pub is_brief: bool,
+}
+
+/// A time that grows with the path, since TCP's ramp and recovery count in round trips.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Span {
+    pub seconds: f64,
+    pub round_trips: f64,
+}
+
+pub const FULL: Timing = Timing {
+    idle_pings: 16,
+    report_pause_ms: 100,
+    shortest_ramp_s: 1.0,
+    longest_ramp: Span { seconds: 2.9, round_trips: 0.0 },
+    settling_round_trips: REPAIR_ROUND_TRIPS,
+    span_s: 0.5,
+    // For six batches, the 95 % interval of the mean is about as wide as their spread.
+    batches: 6,
+    least_full_s: 0.6,
+    flat_window_s: 3.0,
+    // It holds several swings of a radio link.
+    window_s: 5.2,
+    window_round_trips: 10.0,
+    shortest_load_s: 0.0,
+    deadline: Span { seconds: 7.8, round_trips: 24.0 },
+    is_brief: false,
+};
+
+pub const LONG: Timing = Timing { shortest_load_s: LONG_LOAD_S, ..FULL };
+
+/// A standing queue shows a steady line's rate within a few hundred packets, even while slow start's losses are repaired.
+pub const QUICK: Timing = Timing {
+    idle_pings: 8,
+    report_pause_ms: 50,
+    shortest_ramp_s: 0.15,
+    longest_ramp: Span { seconds: 0.3, round_trips: 12.0 },
+    settling_round_trips: 1.0,
+    span_s: 0.15,
+    batches: 3,
+    least_full_s: 0.29,
+    flat_window_s: 0.44,
+    window_s: 0.59,
+    window_round_trips: 4.0,
+    shortest_load_s: 0.0,
+    deadline: Span { seconds: 1.1, round_trips: 12.0 },
+    is_brief: true,
+};
+
 // Steering a test.
 
 /// How often both ends take a sample.
 pub const TICK: Duration = Duration::from_millis(50);
 /// The inspection, the idle phase and two loads with their waits and probes, each at its longest. A client then gives up.
 pub const LONGEST_TEST: Duration = Duration::from_secs(100);
+/// The same for a test with longer loads, or with a third.
 pub const LONGEST_LONG_TEST: Duration = Duration::from_secs(130);
 /// The client's own inspection gives up after 20 s.
 pub const LONGEST_INSPECTION_S: f64 = 25.0;
-/// Enough to see the line's jitter. A far line makes do with half as many after `USUAL_IDLE_S`.
-pub const IDLE_PINGS: usize = 16;
 pub const IDLE_PAUSE_MS: u32 = 25;
 pub const USUAL_IDLE_S: f64 = 1.5;
 pub const LONGEST_IDLE_S: f64 = 8.0;
-pub const REPORT_PAUSE_MS: u32 = 100;
 /// Below this the reports would be a load of their own, so they come half as often.
 pub const SLOW_LINE_MBPS: f64 = 10.0;
 /// A direction in which nothing arrives for this long has failed.
 pub const LONGEST_SILENCE_S: f64 = 8.0;
-/// A load ends after this long plus so many round trips, since TCP's ramp and recovery count in those.
-pub const DEADLINE_S: f64 = 7.8;
-pub const DEADLINE_ROUND_TRIPS: f64 = 24.0;
 /// The longest that an ordinary test loads one direction.
 pub const LONGEST_LOAD_S: f64 = 15.0;
 /// How long a long test loads each direction.
@@ -79,27 +148,14 @@ pub const PROBE_RTT_TAIL_S: f64 = 0.15;
 
 // Segments.
 
-/// The ramp lasts until the line is first full, but within these bounds.
-pub const SHORTEST_RAMP_S: f64 = 1.0;
-pub const LONGEST_RAMP_S: f64 = 2.9;
 /// The overshoot of slow start, or a lost packet, takes so many round trips to repair.
 pub const REPAIR_ROUND_TRIPS: f64 = 4.0;
-/// A window is cut into so many batches, whose standard deviation, as a share of the mean, is its spread.
-pub const BATCHES: usize = 6;
 /// Only a line of a fixed rate is this even; a processor or a radio is not.
 pub const FLAT_SPREAD: f64 = 0.005;
 /// The spread that jitter and batching give a line of a fixed rate.
 pub const STEADY_SPREAD: f64 = 0.02;
-/// A flat rate needs the shorter window. The longer one holds several swings of a radio link.
-pub const FLAT_WINDOW_S: f64 = 3.0;
-pub const WINDOW_S: f64 = 5.2;
-/// Fewer round trips than these show too little of TCP's behaviour.
-pub const WINDOW_ROUND_TRIPS: f64 = 10.0;
-/// The least time for which a queue must have stood to tell the line's rate.
-pub const LEAST_FULL_S: f64 = 0.6;
-/// Rates are compared over this long. Counts that wait for lost packets need the longer span.
-pub const SPAN_S: f64 = 0.5;
-pub const IN_ORDER_SPAN_S: f64 = 1.5;
+/// Counts that wait for lost packets are even only over so many spans.
+pub const IN_ORDER_SPANS: f64 = 3.0;
 /// A start that was this much faster than the steady rate after it is a burst allowance.
 pub const BURST_RATIO: f64 = 1.15;
 /// A lower rate that has been steady for this long may be the one that lasts.
@@ -134,6 +190,22 @@ pub const LAN_QUEUE_SHARE: f64 = 0.25;
 /// A queue of this length, for this long, shows the line's rate even in the ramp.
 pub const PLAIN_QUEUE_MS: f64 = 15.0;
 pub const PLAIN_QUEUE_S: f64 = 0.15;
+
+/// A brief window's interval is at least this wide, since a few packets more or less at its ends count.
+pub const LEAST_BRIEF_UNCERTAINTY: f64 = 0.03;
+/// A line that is uneven within a second swings by so many times that spread over the seconds around it.
+pub const SWING_PER_SPREAD: f64 = 3.0;
+
+// Both directions at once.
+
+/// The two loads share a browser's six connections with the pings.
+pub const STREAMS_EACH_WAY: u32 = 2;
+/// Each load slows the other's acknowledgements, so they settle later than one does.
+pub const BOTH_RAMP: Span = Span { seconds: 1.5, round_trips: 8.0 };
+/// It holds several of the turns that the two loads take in filling their queues.
+pub const BOTH_WINDOW_S: f64 = 6.0;
+/// A direction is starved under this share of the rate that it mostly has alone. Acknowledgements take less.
+pub const STARVED_SHARE: f64 = 0.5;
 
 // Loss.
 
@@ -211,6 +283,8 @@ pub const NEGLIGIBLE_TRAFFIC: f64 = 0.02;
 /// The most that a request's headers and body add to a bare packet, and that the programs at both ends add.
 pub const REQUEST_BYTES: f64 = 1200.0;
 pub const HANDLING_MS: f64 = 1.5;
+/// The median of fewer pings is too much chance for a grade.
+pub const LEAST_LOADED_PINGS: usize = 8;
 /// The added latency under which the grade is A+, A, B, C and D, as in common use.
 pub const GRADES_MS: [f64; 5] = [5.0, 30.0, 60.0, 200.0, 400.0];
 /// A queue this short is no bufferbloat, even if the kernel's figure for it is a fifth too low.

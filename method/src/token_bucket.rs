@@ -20,7 +20,8 @@ pub fn fit(signals: &Signals, window: &[Slice]) -> Fit {
     let mean_mbps = stats::mean_mbps(window);
     let explains = |mbps: &f64| largest_burst_ms(window, *mbps) <= opening_burst_ms(signals, *mbps);
     // The rate lies under the sawtooth's peaks, where the sender drew on the bucket.
-    let peaks_mbps = stats::quantile(&stats::span_rates(window, SPAN_S.max(signals.round_trips(2.0))), PEAK_QUANTILE);
+    let peaks_mbps =
+        stats::quantile(&stats::span_rates(window, signals.timing.span_s.max(signals.round_trips(2.0))), PEAK_QUANTILE);
     let most_mbps = peaks_mbps.unwrap_or(mean_mbps).clamp(mean_mbps, mean_mbps * (1.0 + MOST_SPILLED));
     let rates = std::iter::successors(Some(mean_mbps), |mbps| Some(mbps * (1.0 + LEAST_UNCERTAINTY / 2.0)));
     let mbps = rates.take_while(|mbps| *mbps < most_mbps).find(explains).unwrap_or(most_mbps);

@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 use flate2::read::GzDecoder;
 use serde::Deserialize;
 use serde_json::json;
-use speedd_lab::judge::{Judgement, judge, scores};
+use speedd_lab::judge::{Judgement, Score, judge, quick_scores, scores};
 use speedd_lab::truth::Truth;
-use speedd_method::{Analysis, Assessment, Direction, Load, Recording, Tick, assess};
+use speedd_method::{Analysis, Assessment, Direction, Kind, Load, Recording, Tick, assess};
 
 #[derive(Deserialize)]
 struct Entry {
@@ -31,7 +31,8 @@ fn replay(mut recording: Recording) -> Recording {
         *load_of(&mut recording, direction) = Load { ticks: Vec::new(), probe: Vec::new(), ..whole.clone() };
         for tick in &whole.ticks {
             load_of(&mut recording, direction).ticks.push(*tick);
-            if tick.t - whole.start > 3.0 && Analysis::of(&recording, direction).unwrap().is_finished() {
+            let may_end = recording.choices.kind == Kind::Quick || tick.t - whole.start > 2.0;
+            if may_end && Analysis::of(&recording, direction).unwrap().is_finished() {
                 break;
             }
         }
@@ -81,8 +82,14 @@ fn judged(Entry { truth, samples }: Entry) -> (Assessment, Judgement) {
     (assessment, judgement)
 }
 
-fn assert_targets(name: &str) {
-    let judgements: Vec<Judgement> = files(name).iter().map(|file| judged(read(file)).1).collect();
+/// A quick test is the beginning of a full one, so one recording serves both.
+fn assert_targets(name: &str, kind: Kind, scores: fn(&[&Judgement]) -> Vec<Score>) {
+    let entries = files(name).into_iter().map(|file| {
+        let mut entry = read(&file);
+        entry.samples.choices.kind = kind;
+        entry
+    });
+    let judgements: Vec<Judgement> = entries.map(|entry| judged(entry).1).collect();
     let scores = scores(&judgements.iter().collect::<Vec<_>>());
     scores.iter().for_each(|score| println!("{score}"));
     assert!(scores.iter().all(|score| score.is_met()));
@@ -90,7 +97,12 @@ fn assert_targets(name: &str) {
 
 #[test]
 fn the_lines_that_the_method_was_fitted_on_meet_the_targets() {
-    assert_targets("fitted");
+    assert_targets("fitted", Kind::Full, scores);
+}
+
+#[test]
+fn a_quick_test_of_those_lines_is_honest() {
+    assert_targets("fitted", Kind::Quick, quick_scores);
 }
 
 #[test]

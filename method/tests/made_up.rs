@@ -1,8 +1,8 @@
 //! Whole tests over lines that exist only as formulas.
 
 use speedd_method::{
-    Assessment, Choices, Controller, Direction, FindingCode, Grade, PathEvidence, Phase, Rating, Report, Route, Tick,
-    Trust, assess,
+    Assessment, Choices, Controller, Direction, FindingCode, Grade, Kind, PathEvidence, Phase, Rating, Report, Route,
+    Tick, Trust, assess,
 };
 
 const RTT_MS: f64 = 20.0;
@@ -72,7 +72,7 @@ impl<F: FnMut(f64) -> f64> Line<F> {
             let (pings, received) =
                 (vec![[t, tick.rtt_ms + 0.5]], vec![[start + (t - start) * self.clock, downloaded as f64]]);
             controller.hear(Report { pings, received, ..self.report.clone() }, t);
-            controller.tick(tick);
+            controller.tick([tick; 2]);
         }
         panic!("the test did not end");
     }
@@ -170,7 +170,7 @@ fn a_burst_that_ends_inside_the_window_is_waited_out() {
 fn only_the_long_test_outlasts_a_long_burst() {
     let bursting = || line(|t| if t < 12.0 { 200.0 } else { 50.0 });
     assert_eq!(download_mbps(&bursting().test()), 200.0);
-    let choices = Choices { kind: speedd_method::Kind::Long, only: Some(Direction::Download), ..Choices::default() };
+    let choices = Choices { kind: Kind::Long, only: Some(Direction::Download), ..Choices::default() };
     let long = Line { choices, ..bursting() }.test();
     assert_eq!((download_mbps(&long), codes(&long), long.upload), (50.0, vec![FindingCode::Unstable], None));
 }

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use speedd_method::{Choices, Controller, Failure, PathEvidence, Phase, Report, Tick, assess};
+use speedd_method::{Choices, Controller, Failure, Kind, PathEvidence, Phase, Report, Tick, assess};
 
 fn number(random: &mut Rng, usual: f64) -> f64 {
     let odd = [0.0, -1.0, 1e-300, 1e15, f64::MAX, f64::MIN, f64::NAN, f64::INFINITY];
@@ -33,12 +33,13 @@ fn report(random: &mut Rng, now: f64, sent: u64) -> Report {
 fn no_report_breaks_a_test() {
     for seed in 0..40 {
         let mut random = Rng::with_seed(seed);
-        let mut controller = Controller::new(Choices { single: random.bool(), ..Choices::default() });
+        let kind = [Kind::Full, Kind::Quick, Kind::Both][seed as usize % 3];
+        let mut controller = Controller::new(Choices { single: random.bool(), kind, ..Choices::default() });
         controller.route_mut().min_rtt_ms = random.choice([None, Some(0.0), Some(30.0), Some(5000.0)]).flatten();
         let (mut now, mut sent) = (0.0, 0);
         while controller.step().phase != Phase::Done {
             now += 0.4 * random.f64();
-            assert!(now < 100.0, "seed {seed}: stuck at {:?}", controller.step());
+            assert!(now < kind.longest().as_secs_f64(), "seed {seed}: stuck at {:?}", controller.step());
             controller.hear(report(&mut random, now, sent), now);
             controller.transfer_began(now);
             let bytes = random.u64(..500_000) * u64::from(controller.step().direction.is_some());
@@ -46,7 +47,8 @@ fn no_report_breaks_a_test() {
             let (packets, lost, spurious) = (random.u32(..400), random.u32(..5), random.u32(..2));
             now += 0.002;
             let rtt_ms = 60.0 * random.f64();
-            controller.tick(Tick { t: now, bytes, carried: bytes, packets, lost, spurious, rtt_ms, ..Tick::default() });
+            controller
+                .tick([Tick { t: now, bytes, carried: bytes, packets, lost, spurious, rtt_ms, ..Tick::default() }; 2]);
         }
         let assessment = assess(controller.recording());
         let text = format!("{assessment:?}");

@@ -6,7 +6,7 @@ use utoipa::{IntoParams, ToSchema};
 
 #[cfg(test)]
 pub use speedd_method::Trace;
-pub use speedd_method::{Chart, Direction, FindingCode, Fitness, Grade, Idle, Kind, Latency, Throughput, Trust};
+pub use speedd_method::{Both, Chart, Direction, FindingCode, Fitness, Grade, Idle, Kind, Latency, Throughput, Trust};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -34,6 +34,9 @@ pub struct TestResult {
     /// Null when the direction was not asked for.
     pub download: Option<Throughput>,
     pub upload: Option<Throughput>,
+    /// Null unless both directions were also under load at once.
+    #[serde(default)]
+    pub both: Option<Both>,
     pub grade: Option<Grade>,
     pub fitness: Fitness,
     pub path: TestPath,
@@ -159,6 +162,7 @@ impl TestResult {
             idle: Idle { latency_ms: figures.ping_ms.map(latency) },
             download: figures.download_mbps.map(rate),
             upload: figures.upload_mbps.map(rate),
+            both: None,
             grade: None,
             fitness: Fitness::default(),
             path: TestPath::default(),
@@ -173,7 +177,7 @@ impl TestResult {
     /// The first release's speedctl fails on a code that it does not know, so it gets none. The summary stays.
     pub fn for_client_that_understands(mut self, abilities: &[Ability]) -> Self {
         if !abilities.contains(&Ability::AnyFinding) {
-            self.findings.retain(|finding| finding.code != FindingCode::Undetermined);
+            self.findings.retain(|finding| finding.code.is_in_first_release());
         }
         self
     }

@@ -41,6 +41,10 @@ impl Live {
                 let state = if ramping { " (ramping up)" } else { "" };
                 self.phase = format!("{name} {:>5} Mbit/s{state}", number(mbps));
             }
+            Progress::Both { download_mbps, upload_mbps } => {
+                let [download, upload] = [download_mbps, upload_mbps].map(number);
+                self.phase = format!("both at once: {download:>5} Mbit/s down, {upload:>5} up");
+            }
             Progress::Ping { ms } => self.ping = format!("  ping {} ms", number(ms)),
         }
         self.bar.set_message(format!("{}  {}{}", self.title, self.phase, self.ping));

@@ -1,6 +1,16 @@
 // Generated from src/api. To update: UPDATE_TYPES=1 cargo test --lib typescript
 
+export type Both = { download: Share, upload: Share, latency_ms: Latency | null,
+/**
+ * The stretch that the figures describe, in seconds since the test began.
+ */
+window_s: [number, number] | null, };
+
 export type Chart = { download: Trace | null, upload: Trace | null,
+/**
+ * The download and the upload while they ran side by side.
+ */
+both?: [Trace, Trace] | null,
 /**
  * Pairs of seconds and milliseconds.
  */
@@ -28,7 +38,7 @@ params: Record<string, unknown>,
  */
 message: string, advice: string, };
 
-export type FindingCode = "transfer_failed" | "interrupted" | "server_busy" | "server_limited" | "client_limited" | "loss" | "policer" | "unstable" | "bufferbloat" | "multiplexed_http" | "not_bbr" | "proxy_buffering" | "proxy_body_limit" | "proxy_cache" | "undetermined" | "proxy_compression" | "proxy" | "unknown";
+export type FindingCode = "transfer_failed" | "interrupted" | "server_busy" | "server_limited" | "client_limited" | "loss" | "policer" | "unstable" | "starved" | "bufferbloat" | "multiplexed_http" | "not_bbr" | "proxy_buffering" | "proxy_body_limit" | "proxy_cache" | "undetermined" | "proxy_compression" | "proxy" | "unknown";
 
 export type Fitness = { streaming: Rating | null, gaming: Rating | null, calls: Rating | null, };
 
@@ -56,7 +66,11 @@ estimate: number,
 /**
  * Null while the ramp lasts.
  */
-ramp_end_s: number | null, };
+ramp_end_s: number | null,
+/**
+ * The upload's rate just now, in the phase `both`.
+ */
+upload_mbps?: number | null, };
 
 export type PageData = {
 /**
@@ -110,7 +124,7 @@ largest_upload: number | null,
  */
 refused_upload: number | null, };
 
-export type Phase = "inspect" | "idle" | "download" | "upload" | "loss" | "done" | "unknown";
+export type Phase = "inspect" | "idle" | "download" | "upload" | "loss" | "both" | "done" | "unknown";
 
 export type ProxySoftware = "nginx" | "caddy" | "other";
 
@@ -166,6 +180,16 @@ export type SeenUpload = {
  */
 receive_ms: number, };
 
+export type Share = {
+/**
+ * Null when the transfers failed.
+ */
+mbps: number | null,
+/**
+ * Payload moved, the ramp included.
+ */
+bytes: number, };
+
 export type Source = "speedd" | "reported" | "imported" | "unknown";
 
 export type Step = {
@@ -185,6 +209,10 @@ streams: number,
  * The size of the next transfer.
  */
 bytes: number,
+/**
+ * In the phase `both`, as many uploads of this size run beside the downloads.
+ */
+upload_bytes?: number | null,
 /**
  * The time from one report to the next.
  */
@@ -238,7 +266,11 @@ summary: string, idle: Idle,
 /**
  * Null when the direction was not asked for.
  */
-download: Throughput | null, upload: Throughput | null, grade: Grade | null, fitness: Fitness, path: TestPath,
+download: Throughput | null, upload: Throughput | null,
+/**
+ * Null unless both directions were also under load at once.
+ */
+both: Both | null, grade: Grade | null, fitness: Fitness, path: TestPath,
 /**
  * The most important comes first.
  */

@@ -69,6 +69,17 @@ pub fn words(cause: &Cause, direction: Option<Direction>) -> Option<(String, Str
             held(mbps, "your device took no more data at a time (its TCP receive window was full)"),
             "Close other programs, or use a nearer server. On Linux, raise net.ipv4.tcp_rmem.",
         ),
+        Cause::Starved { mbps, alone_mbps } => (
+            format!("With both directions busy, the {name} fell from {} to {}.", rate(alone_mbps), rate(mbps)),
+            "Acknowledgements wait behind the other direction's data, or both share one radio. Smart queueing (SQM) in your router cures the first.",
+        ),
+        Cause::TooBrief { mbps } => (
+            format!(
+                "The quick test was too short for this line, so the {name}'s {} is only a rough figure.",
+                rate(mbps)
+            ),
+            "Run the full test.",
+        ),
         Cause::Undetermined { mbps, proxied } => (
             held(mbps, "nothing shows that it was full, and the test could not determine what held the rate"),
             match (proxied, direction) {

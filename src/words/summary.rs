@@ -42,6 +42,12 @@ fn of_finding(finding: &Finding, blames_algorithm: bool) -> Option<String> {
         (Bufferbloat, _) => {
             "Your connection lags when it is busy: smart queueing (SQM) in your router, well set, can fix that."
         }
+        (Starved, _) => &format!(
+            "Your {name} slows down a lot while the other direction is busy: smart queueing (SQM) in your router can help."
+        ),
+        (_, Cause::TooBrief { .. }) => {
+            "The quick test was too short for your connection, so its figures are rough: run the full test."
+        }
         (Undetermined, _) => {
             &format!("The test could not fill your {name}, nor tell why, so it may be faster: try the long test.")
         }

@@ -16,6 +16,7 @@ use super::spec::{Direction, Shape, Spec, bytes_per_second};
 const LATE: f64 = 0.002;
 /// Cross traffic bears this IP protocol number, which is reserved for experiments.
 const CROSS_PROTOCOL: u8 = 253;
+const PAYLOAD_STEP_S: f64 = 0.05;
 const CROSS_BYTES: usize = 1200;
 /// How the first request of a download, and of an upload, begins.
 const LOAD_REQUESTS: [&[u8]; 2] = [b"GET /api/v1/download", b"POST /api/v1/upload"];
@@ -68,6 +69,8 @@ pub struct Lane {
     pub counters: Counters,
     /// When the first request of a download left this lane, and when that of an upload entered it.
     pub loads_began: [Option<f64>; 2],
+    /// The TCP payload that was delivered in each `PAYLOAD_STEP_S`.
+    payload: Vec<u64>,
     shape: Shape,
     delay: f64,
     batch: f64,
@@ -98,6 +101,7 @@ impl Lane {
         Ok(Self {
             counters: Counters::default(),
             loads_began: [None; 2],
+            payload: Vec::new(),
             delay: spec.rtt_ms / 2e3,
             batch: shape.batch_ms.max(coalesce_ms) / 1e3,
             random: spec.random(direction, "packets"),
@@ -121,6 +125,12 @@ impl Lane {
             self.capacity.bytes_by(t) - (self.cross_sent.partition_point(|sent| *sent <= t) * CROSS_BYTES) as f64
         });
         (after - before).min(self.policer.as_ref().map_or(f64::INFINITY, |bucket| bucket.rate * (to - from)))
+    }
+
+    /// The rate at which TCP payload arrived between two times.
+    pub fn delivered_mbps(&self, from: f64, to: f64) -> f64 {
+        let [first, end] = [from, to].map(|t| (t / PAYLOAD_STEP_S).round() as usize);
+        self.payload.iter().take(end).skip(first).sum::<u64>() as f64 * 8e-6 / ((end - first) as f64 * PAYLOAD_STEP_S)
     }
 
     pub fn accept(&mut self, data: Vec<u8>, now: f64) {
@@ -153,6 +163,9 @@ impl Lane {
         self.counters.bytes += data.len() as u64;
         self.counters.late += u64::from(now - due > LATE);
         self.note_load(Direction::Down, &data, now);
+        let step = (now / PAYLOAD_STEP_S) as usize;
+        self.payload.resize(self.payload.len().max(step + 1), 0);
+        self.payload[step] += packet::tcp(&data).map_or(0, |(_, payload)| payload.len() as u64);
         Some(data)
     }
 

@@ -139,6 +139,13 @@ impl Line {
         Some(relay.look(direction, |lane| starts.map(|from| mbps(lane.room(from, from + step_s))).collect()))
     }
 
+    /// The rate at which TCP payload arrived in a stretch of the past, whose ends are given in seconds ago.
+    pub fn delivered_mbps(&self, direction: Direction, ages_s: [f64; 2]) -> Option<f64> {
+        let relay = self.relay()?;
+        let [from, to] = ages_s.map(|age| relay.clock() - age);
+        Some(relay.look(direction, |lane| lane.delivered_mbps(from, to)))
+    }
+
     fn load_began(&self, direction: Direction) -> Option<f64> {
         self.relay()?.look(Direction::Up, |lane| lane.loads_began[direction as usize])
     }

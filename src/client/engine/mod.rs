@@ -18,8 +18,8 @@ use self::reporter::Reporter;
 use self::transfers::Transfers;
 use super::http::{Conn, Target, empty, is_from_speedd, patiently};
 use super::inspect;
-use crate::api::{Ability, Direction, NewTest, Phase, Report, Step, TestResult, TestState};
-use speedd_method::{LONGEST_LONG_TEST, LONGEST_TEST, TICK};
+use crate::api::{Ability, Direction, Kind, NewTest, Phase, Report, Step, TestResult, TestState};
+use speedd_method::TICK;
 
 const QUEUE_POLL: Duration = Duration::from_secs(1);
 const LONGEST_QUEUE: Duration = Duration::from_secs(3600);
@@ -27,7 +27,9 @@ const LONGEST_QUEUE: Duration = Duration::from_secs(3600);
 const LONGEST_SILENCE: Duration = Duration::from_secs(15);
 
 pub async fn run(target: &Target, request: NewTest, mut progress: impl FnMut(Progress)) -> Result<TestResult> {
-    let request = NewTest { tool: Some("speedctl".to_owned()), understands: vec![Ability::AnyFinding], ..request };
+    // The first release knows the long test only by its flag.
+    let (tool, long) = (Some("speedctl".to_owned()), request.kind == Kind::Long);
+    let request = NewTest { tool, long, understands: vec![Ability::AnyFinding], ..request };
     if request.only != Some(Direction::Download) {
         crate::net::prepare_payload().await;
     }
@@ -40,14 +42,14 @@ pub async fn run(target: &Target, request: NewTest, mut progress: impl FnMut(Pro
     let outcome = async {
         let step = timeout(LONGEST_QUEUE, wait_in_queue(&mut conn, state, &mut progress)).await;
         let step = step.context("the server kept the test in its queue for an hour")??;
-        let longest = if request.long { LONGEST_LONG_TEST } else { LONGEST_TEST };
+        let longest = request.kind.longest();
         let result = timeout(longest, follow(target, &id, step, conn, &mut progress)).await;
         result.with_context(|| format!("the server did not end the test within {} s", longest.as_secs()))?
     };
     let outcome = outcome.await.and_then(|result| {
         let is_missing =
             |direction| request.only.is_none_or(|only| only == direction) && result.direction(direction).is_none();
-        match [Direction::Download, Direction::Upload].into_iter().find(|direction| is_missing(*direction)) {
+        match Direction::ALL.into_iter().find(|direction| is_missing(*direction)) {
             Some(direction) => bail!("the server's result has no {}", direction.as_str()),
             None => Ok(result),
         }
@@ -91,7 +93,7 @@ async fn follow(
 
     while step.phase != Phase::Done {
         tokio::select! {
-            path = &mut inspection, if journal.path.is_none() => journal.path = Some(path),
+            path = &mut inspection, if journal.path.is_none() => (journal.path, next_report) = (Some(path), Instant::now()),
             _ = ticks.tick() => journal.sample(&transfers),
             () = sleep_until(next_report), if reporter.has_free_lane() => {
                 reporter.send(journal.report(step, &mut transfers));
@@ -124,6 +126,9 @@ fn show(step: Step, state: &TestState, progress: &mut impl FnMut(Progress)) {
     if step.phase == Phase::Loss {
         progress(Progress::LossProbe);
     } else if let Some((direction, live)) = step.direction.zip(state.live) {
-        progress(Progress::Rate { direction, mbps: live.estimate, ramping: live.ramp_end_s.is_none() });
+        progress(match live.upload_mbps {
+            Some(upload_mbps) => Progress::Both { download_mbps: live.mbps, upload_mbps },
+            None => Progress::Rate { direction, mbps: live.estimate, ramping: live.ramp_end_s.is_none() },
+        });
     }
 }

@@ -16,6 +16,11 @@ pub enum Progress {
         mbps: f64,
         ramping: bool,
     },
+    /// Both directions are under load.
+    Both {
+        download_mbps: f64,
+        upload_mbps: f64,
+    },
     /// A gentle transfer tells line loss from the loss that the test caused.
     LossProbe,
     Ping {

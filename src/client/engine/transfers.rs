@@ -27,7 +27,8 @@ pub struct Transfers {
 struct Shared {
     target: Target,
     test: String,
-    next_size: AtomicU64,
+    /// Of the next download and the next upload.
+    next_size: [AtomicU64; 2],
     received: AtomicU64,
     failures: mpsc::Sender<Failure>,
 }
@@ -41,20 +42,24 @@ impl Transfers {
     }
 
     pub fn follow(&mut self, step: Step) {
-        self.shared.next_size.store(step.bytes, Relaxed);
+        for direction in Direction::ALL {
+            step.bytes_of(direction).inspect(|bytes| self.shared.next_size[direction as usize].store(*bytes, Relaxed));
+        }
         if std::mem::replace(&mut self.step, step).number == step.number {
             return;
         }
         self.streams = JoinSet::new();
-        let Some(direction) = step.direction else { return };
-        for _ in 0..step.streams.min(MOST_STREAMS) {
-            self.streams.spawn(repeat(self.shared.clone(), step.number, direction));
+        self.shared.received.store(0, Relaxed);
+        for direction in Direction::ALL.into_iter().filter(|direction| step.bytes_of(*direction).is_some()) {
+            for _ in 0..step.streams.min(MOST_STREAMS) {
+                self.streams.spawn(repeat(self.shared.clone(), step.number, direction));
+            }
         }
     }
 
-    /// The bytes downloaded so far, while the download is at full load.
+    /// The bytes downloaded in this step, while the download is at full load.
     pub fn received(&self) -> Option<u64> {
-        (self.step.phase == Phase::Download).then(|| self.shared.received.load(Relaxed))
+        matches!(self.step.phase, Phase::Download | Phase::Both).then(|| self.shared.received.load(Relaxed))
     }
 
     pub fn take_failures(&mut self) -> Vec<Failure> {
@@ -82,7 +87,7 @@ async fn repeat_on_one_connection(
     let mut conn = shared.target.connect().await.or(Err(None))?;
     let path = format!("api/v1/{}?test={}&step={step}", direction.as_str(), shared.test);
     loop {
-        let bytes = shared.next_size.load(Relaxed);
+        let bytes = shared.next_size[direction as usize].load(Relaxed);
         match direction {
             Direction::Download => download(&mut conn, &path, bytes, &shared.received).await?,
             Direction::Upload => upload(&mut conn, &path, bytes).await?,

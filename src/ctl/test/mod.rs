@@ -13,7 +13,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::live::Live;
 use super::remote::Remote;
 use super::screen::{self, Screen};
-use crate::api::{Direction, NewTest, TestResult};
+use crate::api::{Direction, Kind, NewTest, TestResult};
 use crate::client::engine;
 use crate::client::http::Target;
 use crate::client::rpm::{self, Endpoints};
@@ -37,9 +37,15 @@ pub struct Args {
     /// Label the result, for instance with a ticket number
     #[arg(long = "ref", value_name = "TEXT")]
     reference: Option<String>,
+    /// Stop as soon as the rate is known roughly, to save time and data
+    #[arg(long, group = "kind")]
+    quick: bool,
     /// Test for longer, for lines that start fast and then slow down
-    #[arg(long)]
+    #[arg(long, group = "kind")]
     long: bool,
+    /// After the two directions, load both at once
+    #[arg(long, group = "kind", conflicts_with = "only")]
+    both: bool,
     /// Load the line over one connection in place of four
     #[arg(long)]
     single: bool,
@@ -53,6 +59,13 @@ pub struct Args {
     remote: Remote,
     #[command(flatten)]
     thresholds: Thresholds,
+}
+
+impl Args {
+    fn kind(&self) -> Kind {
+        let flags = [(self.quick, Kind::Quick), (self.long, Kind::Long), (self.both, Kind::Both)];
+        flags.into_iter().find_map(|(is_set, kind)| is_set.then_some(kind)).unwrap_or_default()
+    }
 }
 
 fn direction() -> impl TypedValueParser<Value = Direction> {
@@ -110,13 +123,17 @@ async fn measure(args: &Args, server: &Target) -> Result<(Outcome, Option<Endpoi
     // Before the test, so that a server without RPM costs no data.
     let endpoints = if args.rpm { Some(Endpoints::discover(&target).await?) } else { None };
     let request = NewTest {
-        long: args.long,
+        kind: args.kind(),
         single: args.single,
         only: args.only,
         reference: args.reference.clone(),
         ..NewTest::default()
     };
     let result = engine::run(&target, request, |progress| live.show(progress)).await?;
+    if result.kind != args.kind() && !args.long {
+        drop(live);
+        eprintln!("speedctl: this server is too old for --{}, and ran a full test", args.kind().as_str());
+    }
     Ok((Outcome { result, rpm: None }, endpoints))
 }
 

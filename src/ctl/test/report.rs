@@ -1,7 +1,7 @@
 //! A result for a person to read.
 
 use super::outcome::Outcome;
-use crate::api::{Direction, Finding, Latency, TestResult, Throughput, Trust};
+use crate::api::{Both, Direction, Finding, Kind, Latency, TestResult, Throughput, Trust};
 use crate::client::http::Target;
 use crate::client::rpm::{Responsiveness, Score};
 use crate::ctl::screen::Screen;
@@ -16,6 +16,7 @@ pub fn show(screen: &mut Screen, server: Option<&Target>, outcome: &Outcome) {
         let name = if direction == Direction::Download { "Download" } else { "Upload" };
         screen.field(name, &rate(figures, result.trust));
     }
+    screen.field_if_any("Both at once", result.both.as_ref().map(both));
     screen.line("");
     show_latencies(screen, outcome);
     screen.field_if_any("Bufferbloat", bufferbloat(outcome));
@@ -26,6 +27,9 @@ pub fn show(screen: &mut Screen, server: Option<&Target>, outcome: &Outcome) {
     result.findings.iter().for_each(|finding| show_finding(screen, finding));
     screen.line("");
     screen.field_if_any("Test", details(result));
+    if result.kind == Kind::Quick {
+        screen.field("", "It cannot see a burst allowance or the worst latency. The full test, without --quick, can.");
+    }
     screen.field_if_any("Client", list([&result.client.ip, &result.client.provider].map(Option::clone)));
     screen.field_if_any("Reference", result.reference.clone());
     screen.field_if_any("Link", server.filter(|_| result.stored).map(|server| server.url(&format!("r/{}", result.id))));
@@ -51,6 +55,13 @@ fn rate(figures: &Throughput, trust: Trust) -> String {
     }
 }
 
+fn both(both: &Both) -> String {
+    match both.download.mbps.zip(both.upload.mbps) {
+        Some((down, up)) => format!("{} Mbit/s down, {} Mbit/s up", number(down), number(up)),
+        None => "failed".to_owned(),
+    }
+}
+
 fn show_latencies(screen: &mut Screen, outcome: &Outcome) {
     let line = |name: &str, [median, p95, max, jitter]: [String; 4]| {
         format!("{name:<13}{median:>6}{p95:>8}{max:>8}{jitter:>8}")
@@ -61,6 +72,7 @@ fn show_latencies(screen: &mut Screen, outcome: &Outcome) {
         Some(line(&format!("  {name}"), cells))
     };
     let loaded = outcome.directions().map(|(direction, figures)| (direction.as_str(), figures.latency_ms));
+    let loaded = loaded.chain(outcome.result.both.as_ref().map(|both| ("both", both.latency_ms)));
     let rows: Vec<_> = [("idle", outcome.result.idle.latency_ms)].into_iter().chain(loaded).filter_map(row).collect();
     if !rows.is_empty() {
         screen.line(&line("Latency, ms", ["median", "p95", "max", "jitter"].map(str::to_owned)));
@@ -115,6 +127,7 @@ fn show_finding(screen: &mut Screen, finding: &Finding) {
 fn details(result: &TestResult) -> Option<String> {
     let path = &result.path;
     list([
+        (result.kind != Kind::Full).then(|| result.kind.as_str().to_owned()),
         path.http.as_ref().map(|http| format!("HTTP/{http}")),
         path.tls.and_then(|tls| tls.then(|| "TLS".to_owned())),
         path.congestion_control.clone(),

@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use speedd_method::Tick;
 
-use crate::api::Direction;
 use crate::processor::processor_time;
 
 /// The payload that all tests of one address have moved, down and up.
@@ -32,24 +31,26 @@ impl Demand {
     }
 
     /// `others` is what other clients have moved so far, down and up.
-    pub fn add_to(&mut self, tick: &mut Tick, direction: Option<Direction>, streams: usize, others: [u64; 2]) {
-        let way = usize::from(direction == Some(Direction::Upload));
-        self.of_address[way].fetch_add(tick.bytes, Relaxed);
-        let address = self.of_address.each_ref().map(|bytes| bytes.load(Relaxed));
+    pub fn add_to(&mut self, ticks: &mut [Tick; 2], streams: usize, others: [u64; 2]) {
+        let (t, own) = (ticks[0].t, ticks.map(|tick| tick.bytes));
+        let address = [0, 1].map(|way| self.of_address[way].fetch_add(own[way], Relaxed) + own[way]);
         let cpu = processor_time();
-        let last = std::mem::replace(&mut self.last, Totals { t: tick.t, cpu, others, address });
-        let seconds = (tick.t - last.t).max(1e-3);
+        let last = std::mem::replace(&mut self.last, Totals { t, cpu, others, address });
+        let seconds = (t - last.t).max(1e-3);
         let others = [0, 1].map(|way| others[way].saturating_sub(last.others[way]));
-        tick.others = others.iter().sum();
-        tick.neighbours = (address[way] - last.address[way]).saturating_sub(tick.bytes);
+        let [all_own, all_others] = [own, others].map(|bytes| bytes[0] + bytes[1]);
 
         // Either all processors are busy, or those that this test's own streams can occupy are busy with them.
         let workers = tokio::runtime::Handle::current().metrics().num_workers();
         let used = cpu.saturating_sub(last.cpu).as_secs_f64() / seconds;
-        let own_part = tick.bytes as f64 / (tick.bytes + tick.others).max(1) as f64;
-        tick.cpu = hundredths((used / workers as f64).max(used * own_part / streams.clamp(1, workers) as f64).min(1.0));
-        let mbps = (tick.bytes + others[way]) as f64 * 8e-6 / seconds;
-        tick.link = self.link_mbps.map_or(0.0, |link_mbps| hundredths(mbps / link_mbps));
+        let own_part = all_own as f64 / (all_own + all_others).max(1) as f64;
+        let busy = (used / workers as f64).max(used * own_part / streams.clamp(1, workers) as f64).min(1.0);
+        for (way, tick) in ticks.iter_mut().enumerate() {
+            let mbps = (own[way] + others[way]) as f64 * 8e-6 / seconds;
+            tick.link = self.link_mbps.map_or(0.0, |link_mbps| hundredths(mbps / link_mbps));
+            tick.neighbours = (address[way] - last.address[way]).saturating_sub(own[way]);
+            (tick.others, tick.cpu) = (all_others, hundredths(busy));
+        }
     }
 }
 

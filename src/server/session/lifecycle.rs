@@ -102,12 +102,15 @@ impl Session {
         direction: Direction,
         connection: &Arc<Connection>,
     ) -> Result<Transfer, ApiError> {
-        let is_proxied = || self.with_run(|run| Some(run.controller().recording().is_proxied())) == Some(true);
-        if direction == Direction::Download && is_proxied() {
+        let (transfer, is_proxied) = self
+            .with_run(|run| {
+                Some((run.transfer(step, direction, connection)?, run.controller().recording().is_proxied()))
+            })
+            .ok_or_else(|| ApiError::new(StatusCode::CONFLICT, "wrong_step", "The test is not at this step."))?;
+        if direction == Direction::Download && is_proxied {
             self.proxy_lookup.call_once(|| self.look_up_proxy(connection));
         }
-        self.with_run(|run| run.transfer(step, direction, connection))
-            .ok_or_else(|| ApiError::new(StatusCode::CONFLICT, "wrong_step", "The test is not at this step."))
+        Ok(transfer)
     }
 
     pub fn probe_meter(&self) -> Option<TransferMeter> {

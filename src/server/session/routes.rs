@@ -135,6 +135,9 @@ async fn link_mbps(app: &App, connection: &Connection) -> Option<f64> {
 fn checked(mut request: NewTest) -> Result<NewTest, ApiError> {
     request.kind = match request.kind {
         Kind::Unknown => return Err(ApiError::bad_request("This server does not know that `kind` of test.")),
+        Kind::Both if request.only.is_some() => {
+            return Err(ApiError::bad_request("A test of the kind `both` cannot leave out a direction with `only`."));
+        }
         Kind::Full if request.long => Kind::Long,
         kind => kind,
     };

@@ -81,7 +81,7 @@ impl Run {
 
     pub fn transfer(&mut self, step: u32, direction: Direction, connection: &Arc<Connection>) -> Option<Transfer> {
         let current = self.controller.step();
-        let lease = self.lease.as_ref().filter(|_| current.number == step && current.direction == Some(direction))?;
+        let lease = self.lease.as_ref().filter(|_| current.number == step && current.bytes_of(direction).is_some())?;
         let meter = lease.meter(direction);
         self.controller.transfer_began(self.now());
         let route = self.controller.route_mut();
@@ -128,14 +128,14 @@ impl Run {
 
     pub fn tick(&mut self, paused: Duration) {
         self.beat();
-        let (Some(lease), direction) = (&self.lease, self.controller.step().direction) else { return };
-        let mut tick = Tick { paused_ms: paused.as_millis() as u32, ..self.sampler.tick(self.now(), direction) };
-        self.demand.add_to(&mut tick, direction, self.sampler.loads(), lease.others_moved());
-        if tick.bytes > 0 || tick.carried > 0 {
+        let Some(lease) = &self.lease else { return };
+        let mut ticks = self.sampler.tick(self.now()).map(|tick| Tick { paused_ms: paused.as_millis() as u32, ..tick });
+        self.demand.add_to(&mut ticks, self.sampler.loads(), lease.others_moved());
+        if self.controller.step().direction.is_some() && ticks.iter().any(|tick| tick.bytes > 0 || tick.carried > 0) {
             self.last_motion = Instant::now();
             lease.keep_alive();
         }
-        self.controller.tick(tick);
+        self.controller.tick(ticks);
         self.follow_controller();
     }
 

@@ -18,22 +18,23 @@ const REPORT_OVERHEAD: u64 = 100;
 /// BBR's gains are scaled by this.
 const GAIN_OF_ONE: u32 = 256;
 
-/// What all transfers of one step have moved.
+/// What all transfers of one step have moved, down and up.
 #[derive(Default)]
 struct Total {
-    bytes: AtomicU64,
+    bytes: [AtomicU64; 2],
     is_over: AtomicBool,
 }
 
 /// Counts one transfer, and cuts it when its step is over.
 pub struct Count {
     total: Arc<Total>,
+    direction: Direction,
     _running: Arc<()>,
 }
 
 impl Meter for Count {
     fn record(&mut self, bytes: u64) -> Result<(), Cut> {
-        self.total.bytes.fetch_add(bytes, Relaxed);
+        self.total.bytes[self.direction as usize].fetch_add(bytes, Relaxed);
         if self.total.is_over.load(Relaxed) { Err(Cut) } else { Ok(()) }
     }
 }
@@ -45,15 +46,13 @@ struct Watched {
     load: Option<Loaded>,
 }
 
+/// A connection has both counters only while both directions are under load.
+#[derive(Default)]
 struct Loaded {
     /// Lives as long as the transfer.
     running: Weak<()>,
-    counter: Counter,
-}
-
-enum Counter {
-    Sent(Sent),
-    Received(Box<Received>),
+    sent: Option<Sent>,
+    received: Option<Box<Received>>,
 }
 
 #[derive(Default)]
@@ -74,14 +73,14 @@ impl Sampler {
     pub fn watch_load(&mut self, connection: &Arc<Connection>, direction: Direction) -> Count {
         let (running, t) = (Arc::new(()), self.last_t);
         if let Some(watched) = self.watch(connection) {
-            let counter = || match direction {
-                Direction::Download => Counter::Sent(Sent::new(&watched.last)),
-                Direction::Upload => Counter::Received(Box::new(Received::new(t, watched.last))),
-            };
-            let load = watched.load.get_or_insert_with(|| Loaded { running: Weak::new(), counter: counter() });
+            let load = watched.load.get_or_insert_default();
+            match direction {
+                Direction::Download => _ = load.sent.get_or_insert_with(|| Sent::new(&watched.last)),
+                Direction::Upload => _ = load.received.get_or_insert_with(|| Box::new(Received::new(t, watched.last))),
+            }
             load.running = Arc::downgrade(&running);
         }
-        Count { total: self.total.clone(), _running: running }
+        Count { total: self.total.clone(), direction, _running: running }
     }
 
     fn watch(&mut self, connection: &Arc<Connection>) -> Option<&mut Watched> {
@@ -126,7 +125,7 @@ impl Sampler {
     /// Looks for gaps in an upload, which come and go between two ticks.
     pub fn beat(&mut self, t: f64, interval: Duration) {
         for Watched { connection, load, .. } in &mut self.watched {
-            if let Some(Loaded { counter: Counter::Received(received), .. }) = load
+            if let Some(Loaded { received: Some(received), .. }) = load
                 && let Some(info) = connection.tcp_info()
             {
                 let held_bytes = received.may_have_gap(&info).then(|| connection.held_bytes()).flatten().unwrap_or(0);
@@ -135,34 +134,39 @@ impl Sampler {
         }
     }
 
-    pub fn tick(&mut self, t: f64, direction: Option<Direction>) -> Tick {
+    /// What was seen of the download and of the upload.
+    pub fn tick(&mut self, t: f64) -> [Tick; 2] {
         let seconds = (t - std::mem::replace(&mut self.last_t, t)).max(1e-3);
-        let mut tick = Tick { t, bytes: self.total.bytes.swap(0, Relaxed), ..Tick::default() };
-        let mut rtts = Vec::new();
+        let [mut down, mut up] =
+            self.total.bytes.each_ref().map(|bytes| Tick { t, bytes: bytes.swap(0, Relaxed), ..Tick::default() });
+        let (mut down_rtts, mut up_rtts) = (Vec::new(), Vec::new());
         self.watched.retain_mut(|watched| {
             let Some(now) = watched.connection.tcp_info() else { return false };
             let before = std::mem::replace(&mut watched.last, now);
-            match watched.load.as_mut().map(|load| &mut load.counter) {
-                None => tick.carried += direction.map_or(0, |direction| report_bytes(direction, &before, &now)),
-                Some(Counter::Sent(sent)) => {
-                    sent.add_to(&mut tick, &before, &now);
-                    tick.probes_rtt |= watched.connection.bbr_info().is_some_and(|bbr| bbr.cwnd_gain <= GAIN_OF_ONE);
-                    rtts.push(now.rtt);
-                }
-                Some(Counter::Received(received)) => {
-                    received.add_to(&mut tick);
-                    rtts.extend(Some(now.rcv_rtt).filter(|rtt| *rtt > 0 && now.timestamps));
-                }
+            let Some(load) = &mut watched.load else {
+                down.carried += report_bytes(Direction::Download, &before, &now);
+                up.carried += report_bytes(Direction::Upload, &before, &now);
+                return true;
+            };
+            if let Some(sent) = &mut load.sent {
+                sent.add_to(&mut down, &before, &now);
+                down.probes_rtt |= watched.connection.bbr_info().is_some_and(|bbr| bbr.cwnd_gain <= GAIN_OF_ONE);
+                down_rtts.push(now.rtt);
+            }
+            if let Some(received) = &mut load.received {
+                received.add_to(&mut up);
+                up_rtts.extend(Some(now.rcv_rtt).filter(|rtt| *rtt > 0 && now.timestamps));
             }
             true
         });
 
-        let share = |used: f64| ((used / seconds / self.loads().max(1) as f64).min(1.0) * 100.0).round() / 100.0;
-        tick.window_limited = share(tick.window_limited);
-        tick.buffer_limited = share(tick.buffer_limited);
+        let share = |used: f64| ((used / seconds / down_rtts.len().max(1) as f64).min(1.0) * 100.0).round() / 100.0;
+        down.window_limited = share(down.window_limited);
+        down.buffer_limited = share(down.buffer_limited);
         // A queue delays all connections alike. What delays only some of them is something else.
-        tick.rtt_ms = f64::from(rtts.into_iter().min().unwrap_or(0) / 10) / 100.0;
-        tick
+        [down.rtt_ms, up.rtt_ms] =
+            [down_rtts, up_rtts].map(|rtts| f64::from(rtts.into_iter().min().unwrap_or(0) / 10) / 100.0);
+        [down, up]
     }
 }
 

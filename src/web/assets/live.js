@@ -17,6 +17,7 @@ const CAPTIONS = {
   download: "Filling your line to find its download speed. If latency climbs below, calls and games suffer when the line is busy.",
   loss: "Some packets had to be sent again. Checking whether the line loses them at a gentle pace too.",
   upload: "Now the other way. Only what really reaches the server is counted.",
+  both: "Now both ways at once, as in a video call during a backup.",
 };
 
 /**
@@ -61,7 +62,7 @@ export function liveView(options, over, announce) {
       h("ol", { class: "steps" }, ...steps),
     );
     if (caption.textContent !== CAPTIONS[phase]) caption.textContent = CAPTIONS[phase];
-    plot.draw(chart, latest.latency, (options.long ? 30 : 5) * (names.length - 1) + 1);
+    plot.draw(chart, latest.latency, (options.kind === "long" ? 30 : 5) * (names.length - 1) + 1);
   }
 
   /** @param {Report} report */

@@ -79,7 +79,7 @@ function options() {
   const chosen = new FormData(form);
   const only = chosen.get("only");
   return {
-    long: chosen.has("long"),
+    kind: chosen.has("long") ? /** @type {const} */ ("long") : undefined,
     single: chosen.has("single"),
     only: only === "download" || only === "upload" ? only : undefined,
     families: chosen.has("families") && data.family_hosts !== null,
@@ -88,7 +88,8 @@ function options() {
 }
 
 function showCost() {
-  const { long, only, families, reference } = options();
+  const { kind, only, families, reference } = options();
+  const long = kind === "long";
   const loads = (only ? 1 : 2) * (families ? 2 : 1);
   const longest = loads * data.load_s[long ? 1 : 0];
   const usual = long ? longest : loads * USUAL_LOAD_S;

@@ -169,7 +169,7 @@ mod tests {
             let mut result = TestResult::reported(String::new(), jiff::Timestamp::MAX, Source::Reported, "", figures);
             let points: Vec<_> = (0..count).map(|_| [number(), number()]).collect();
             let trace = Trace { mbps: points.clone(), ..Trace::default() };
-            result.chart = Some(Chart { download: Some(trace), upload: None, latency_ms: points });
+            result.chart = Some(Chart { download: Some(trace), upload: None, both: None, latency_ms: points });
             (result.summary, result.reference) = (summary, Some(reference));
 
             let png = draw(&result, &Page::default(), 120, 80).unwrap();

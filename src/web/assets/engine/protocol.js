@@ -4,13 +4,13 @@
 // its transfers, and send `DELETE api/v1/tests/ID`, which frees its place. `t` is in seconds since the
 // test left the queue, as in the result's chart.
 
-/** @import {TestResult} from "../../api.js" */
+/** @import {Kind, TestResult} from "../../api.js" */
 
 /**
  * @typedef {object} Start
  * @property {"start"} type
  * @property {string} base Absolute URL of the server, ending in a slash.
- * @property {boolean} [long]
+ * @property {Kind} [kind]
  * @property {boolean} [single]
  * @property {"download" | "upload"} [only]
  * @property {string} [reference]
@@ -27,14 +27,14 @@
 /**
  * `admitted`: the server knows the test by this id.
  * `queued`: once a second; position 1 is next.
- * `phase`: `loss` is a short, gentle transfer that follows some loads.
+ * `phase`: `loss` is a short, gentle transfer that follows some loads. In `both`, each direction has its `rate`.
  * `rate`: up to ten a second; `mbps` is the rate just now, `estimate` the figure to show large.
  * `ramp`: the phase's ramp ended at `t`. A later message may move it.
  * `failed`: no result. `code` is `unreachable`, `network_lost`, or the `error` of the server's refusal.
  *
  * @typedef {{type: "admitted", id: string}
  *   | {type: "queued", position: number}
- *   | {type: "phase", phase: "idle" | "download" | "loss" | "upload", t: number}
+ *   | {type: "phase", phase: "idle" | "download" | "loss" | "upload" | "both", t: number}
  *   | {type: "rate", direction: "download" | "upload", t: number, mbps: number, estimate: number}
  *   | {type: "ramp", direction: "download" | "upload", t: number}
  *   | {type: "ping", t: number, ms: number}

@@ -84,23 +84,28 @@ export class Transfers {
     if (!isNew) return;
     this.stop();
     this.#running = new AbortController();
-    for (let stream = 0; stream < step.streams; stream++) void this.#repeat(step, this.#running.signal);
+    this.#received = 0;
+    for (let stream = 0; stream < step.streams; stream++) {
+      void this.#repeat(step.number, step.direction, this.#running.signal);
+      if (step.upload_bytes) void this.#repeat(step.number, "upload", this.#running.signal);
+    }
   }
 
   stop() {
     this.#running.abort();
   }
 
-  /** The bytes downloaded so far, while the download is at full load. */
+  /** The bytes downloaded in this step, while the download is at full load. */
   received() {
-    return this.#step.phase === "download" ? this.#received : null;
+    return ["download", "both"].includes(this.#step.phase) ? this.#received : null;
   }
 
   /**
-   * @param {Step} step
+   * @param {number} number the step's
+   * @param {Step["direction"]} direction
    * @param {AbortSignal} signal
    */
-  async #repeat({ number, direction }, signal) {
+  async #repeat(number, direction, signal) {
     const path = `${direction}?test=${this.#test}&step=${number}`;
     while (!signal.aborted) {
       const transfer = direction === "download" ? this.#download(path, signal) : this.#upload(path, signal);
@@ -136,7 +141,7 @@ export class Transfers {
    * @returns {Promise<number | undefined>} nothing, or else the status of a failure
    */
   async #upload(path, signal) {
-    const bytes = Math.min(this.#step.bytes, HOLDS_BODIES ? about(this.#largestCopy) : Infinity);
+    const bytes = Math.min(this.#step.upload_bytes ?? this.#step.bytes, HOLDS_BODIES ? about(this.#largestCopy) : Infinity);
     const start = performance.now();
     const response = await this.#server.fetch(path, { method: "POST", body: payload(bytes), signal });
     const reply = await response.json().catch(() => null);

@@ -20,12 +20,12 @@ onmessage = (/** @type {MessageEvent<Command>} */ { data }) => {
 };
 
 /** @param {Start} options */
-async function start({ base, token, long, single, only, reference }) {
+async function start({ base, token, kind, single, only, reference }) {
   const server = new Server(base, token);
   let code = "unreachable";
   try {
     /** @type {TestState} */
-    let state = await server.post("tests", { long, single, only, reference, tool: "page", understands: ["any_finding"] });
+    let state = await server.post("tests", { kind, single, only, reference, tool: "page", understands: ["any_finding"] });
     tell({ type: "admitted", id: state.id });
     while (!state.step) {
       tell({ type: "queued", position: state.position ?? 1 });
@@ -67,11 +67,12 @@ async function follow(server, id, step) {
     lastReply = performance.now();
     if (!next || t < newest) return;
     const { phase, direction } = next;
-    if (phase !== step.phase && (phase === "download" || phase === "upload" || phase === "loss")) tell({ type: "phase", phase, t });
+    if (phase !== step.phase && (phase === "download" || phase === "upload" || phase === "loss" || phase === "both")) tell({ type: "phase", phase, t });
     [step, newest] = [next, t];
     transfers.follow(step);
     if (!live || !direction) return;
     tell({ type: "rate", direction, t, mbps: live.mbps, estimate: live.estimate });
+    if (typeof live.upload_mbps === "number") tell({ type: "rate", direction: "upload", t, mbps: live.upload_mbps, estimate: live.upload_mbps });
     if (live.ramp_end_s !== null && live.ramp_end_s !== rampEnd) tell({ type: "ramp", direction, t: live.ramp_end_s });
     rampEnd = live.ramp_end_s;
   };

@@ -24,6 +24,7 @@ const TITLES = {
   unstable: "The speed varied",
   loss: "Packets get lost",
   policer: "A speed limit drops packets",
+  starved: "One direction starves the other",
   bufferbloat: "Latency rises under load",
   proxy_buffering: "A proxy buffers the test",
   proxy_body_limit: "A proxy limits uploads",
