@@ -3,6 +3,7 @@
 
 mod browser;
 mod lines;
+mod packets;
 mod run;
 mod schedule;
 mod targets;
@@ -42,6 +43,9 @@ struct Args {
     /// Run this kind of test in place of the full one
     #[arg(long, value_parser = ["quick", "long", "both"])]
     kind: Option<String>,
+    /// Run stability tests of so many seconds, over lines of their own, and judge their packets
+    #[arg(long, value_name = "SECONDS")]
+    stability: Option<u32>,
     /// Use no line, and show how fast each client can go
     #[arg(long)]
     loopback: bool,
@@ -64,6 +68,9 @@ fn main() -> Result<ExitCode> {
         return ceilings(&args);
     }
     ensure!(Line::is_available(), "the emulated line needs root, /dev/net/tun and iproute2");
+    if let Some(seconds) = args.stability {
+        return packets::run(&args.clients, &args.lines, args.runs, seconds);
+    }
     let mut lines: Vec<Spec> =
         args.lines.iter().cloned().chain(args.random.clone().into_iter().flatten().map(random_line)).collect();
     if lines.is_empty() {

@@ -4,6 +4,7 @@ mod daemon;
 pub mod http;
 pub mod judge;
 pub mod line;
+pub mod packets;
 pub mod truth;
 
 use std::path::PathBuf;

@@ -57,7 +57,8 @@ pub fn assess(recording: &Recording) -> Assessment {
     let added_ms = loads.iter().filter_map(|load| load.added_ms).reduce(f64::max);
     let grade = added_ms.filter(|ms| is_complete || *ms >= BUFFERBLOAT_MS).map(latency::grade);
     let loaded_ms = loads.iter().filter_map(|load| load.added_ms.and(Some(load.latency_ms?.median))).reduce(f64::max);
-    let fitness = fitness::rate(&idle, download.as_ref(), upload.as_ref(), loaded_ms.filter(|_| !is_brief));
+    let packets = recording.packets.figures.as_ref();
+    let fitness = fitness::rate(&idle, download.as_ref(), upload.as_ref(), loaded_ms.filter(|_| !is_brief), packets);
 
     let [down_trace, up_trace] = analyses.each_ref().map(|analysis| analysis.as_ref().map(trace));
     let pings = &recording.pings[recording.pings.partition_point(|[t, _]| *t < recording.idle[0])..];

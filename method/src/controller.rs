@@ -4,16 +4,19 @@ use crate::analysis::Analysis;
 use crate::both;
 use crate::figures::{Direction, Point};
 use crate::finding::Fault;
-use crate::loss;
+use crate::packet_log::PacketLog;
 use crate::protocol::{Choices, Failure, Kind, Live, Phase, Report, Step};
 use crate::recording::{Load, Recording, Route, Tick};
 use crate::stats::round;
 use crate::thresholds::*;
+use crate::{loss, packet_loss, packet_plan};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Stage {
     Inspect,
     Idle,
+    /// An idle phase that lasts for the whole test.
+    Stability,
     /// The client has yet to start the load.
     Awaiting(Direction),
     Load(Direction),
@@ -47,6 +50,10 @@ impl Controller {
         &mut self.recording.route
     }
 
+    pub fn packets_mut(&mut self) -> &mut PacketLog {
+        &mut self.recording.packets
+    }
+
     pub fn live(&self) -> Option<Live> {
         self.live
     }
@@ -54,7 +61,7 @@ impl Controller {
     pub fn step(&self) -> Step {
         let (phase, direction) = match self.stage {
             Stage::Inspect => (Phase::Inspect, None),
-            Stage::Idle => (Phase::Idle, None),
+            Stage::Idle | Stage::Stability => (Phase::Idle, None),
             Stage::Awaiting(direction) | Stage::Load(direction) => match direction {
                 Direction::Download => (Phase::Download, Some(direction)),
                 Direction::Upload => (Phase::Upload, Some(direction)),
@@ -64,6 +71,7 @@ impl Controller {
             Stage::Done => (Phase::Done, None),
         };
         let pause_ms = match self.stage {
+            Stage::Stability => packet_plan::stability_pause_ms(&self.recording),
             Stage::Idle => IDLE_PAUSE_MS,
             Stage::Load(_) | Stage::Both if self.mbps < SLOW_LINE_MBPS => 2 * self.timing().report_pause_ms,
             _ => self.timing().report_pause_ms,
@@ -136,6 +144,9 @@ impl Controller {
             |[t, value]: &Point, most: f64| (0.0..=now + CLOCK_SLACK_S).contains(t) && (0.0..=most).contains(value);
         let pings = report.pings.into_iter().filter(|ping| is_plausible(ping, LONGEST_PING_MS));
         insert(&mut self.recording.pings, pings);
+        if let Some(replies) = &report.replies {
+            self.recording.packets.note_replies(replies, now);
+        }
         if self.stage == Stage::Done {
             return;
         }
@@ -174,6 +185,13 @@ impl Controller {
         let (now, waited) = (ticks[0].t, ticks[0].t - self.stage_start);
         match self.stage {
             Stage::Inspect if waited >= LONGEST_INSPECTION_S => self.begin_idle(now),
+            Stage::Stability => {
+                self.recording.idle[1] = now;
+                if waited >= f64::from(self.recording.choices.seconds) {
+                    self.begin_load_after(None, now);
+                }
+            }
+            Stage::Idle if packet_plan::are_awaited(&self.recording, waited) => self.recording.idle[1] = now,
             Stage::Idle => {
                 self.recording.idle[1] = now;
                 let (pings, wanted) = (self.recording.idle_pings().len(), self.timing().idle_pings);
@@ -214,7 +232,7 @@ impl Controller {
         if is_finished {
             // Half of the mean would still fill a varying line at times.
             self.mbps = estimate.map_or(recent, |estimate| estimate.range_mbps[0].max(estimate.mbps / 4.0));
-            if needs_probe {
+            if needs_probe && !packet_loss::replaces_probe(&mut self.recording, direction) {
                 self.enter(Stage::Probe(direction), tick.t);
             } else {
                 self.begin_load_after(Some(direction), tick.t);
@@ -269,7 +287,7 @@ impl Controller {
 
     fn begin_idle(&mut self, now: f64) {
         self.recording.idle = [now, now];
-        self.enter(Stage::Idle, now);
+        self.enter(if self.recording.choices.kind == Kind::Stability { Stage::Stability } else { Stage::Idle }, now);
     }
 
     fn begin_load_after(&mut self, finished: Option<Direction>, now: f64) {

@@ -3,7 +3,7 @@
 use crate::drops::Drops;
 use crate::estimate::Estimate;
 use crate::figures::Direction;
-use crate::loss::Loss;
+use crate::loss::{self, Loss};
 use crate::recording::Tick;
 use crate::segments::{Evenness, Segments};
 use crate::signals::{Signals, delay_ms};
@@ -78,7 +78,7 @@ impl Evidence {
 
         let pings = observer.pings();
         let added_ms = observer.added_ms(&pings);
-        let probed = drops.and_then(|drops| drops.in_probe);
+        let probed = drops.and_then(|drops| drops.in_probe).or(loss::of_packets(recording, signals.direction));
         let answers = [
             (Fact::Filled, Some(estimate.is_capacity)),
             (Fact::Varies, observer.varies()),

@@ -21,14 +21,21 @@ mod finding;
 mod fitness;
 mod latency;
 mod loss;
+mod packet_figures;
+mod packet_log;
+mod packet_loss;
+mod packet_plan;
+mod packets;
 mod path;
 mod protocol;
 mod recording;
 mod segments;
 mod signals;
+mod stability;
 mod stats;
 mod thresholds;
 mod token_bucket;
+mod trips;
 
 pub use analysis::Analysis;
 pub use assessment::{Assessment, assess};
@@ -36,9 +43,15 @@ pub use causes::of_path as path_findings;
 pub use controller::Controller;
 pub use figures::*;
 pub use finding::{Cause, Fault, Finding, FindingCode};
+pub use packet_figures::{LivePackets, NoPackets, PacketFigures, Packets};
+pub use packet_log::{Arrival, PacketLog, Replies, most_packets};
+pub use packet_plan::PacketPlan;
+pub use packets::condense_packets;
 pub use path::{PathEvidence, ProxySoftware};
 pub use protocol::{Choices, Failure, Kind, Live, Phase, Report, Step};
 pub use recording::{Load, Recording, Route, Tick};
+pub use stability::assess_stability;
+pub use thresholds::packets::{LONGEST_STABILITY_S, USUAL_STABILITY_S};
 pub use thresholds::{LONG_LOAD_S, LONGEST_LOAD_S, TICK};
 
 /// Raised whenever the same samples would give another result.

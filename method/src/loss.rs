@@ -1,6 +1,7 @@
 //! Counting lost packets, and the probe at half load. Loss that goes on while the line is half empty is the line's own.
 
 use crate::figures::Direction;
+use crate::packet_log::LossCount;
 use crate::recording::{Load, Recording, Tick};
 use crate::thresholds::*;
 
@@ -58,8 +59,24 @@ fn settled(recording: &Recording, load: &Load) -> f64 {
     load.end() + (2.0 * (TICK.as_secs_f64() + (loaded_ms + recording.base_rtt_ms()) / 1e3)).min(LONGEST_SETTLING_S)
 }
 
-/// What the probe found, if there was one.
+impl From<LossCount> for Loss {
+    fn from(count: LossCount) -> Self {
+        Self { lost: count.lost.into(), packets: count.packets.into() }
+    }
+}
+
+/// What the probe found, or the UDP packets that took its place.
 pub fn probed(recording: &Recording, direction: Direction) -> Option<Loss> {
+    of_probe(recording, direction).or(recording.packets.certain_loss[direction as usize].map(Loss::from))
+}
+
+/// What the UDP packets show where no probe ran, as behind a proxy. They may be too few to rule loss out.
+pub fn of_packets(recording: &Recording, direction: Direction) -> Option<Loss> {
+    let (log, index) = (&recording.packets, direction as usize);
+    log.certain_loss[index].or(log.resting_loss[index]).map(Loss::from)
+}
+
+fn of_probe(recording: &Recording, direction: Direction) -> Option<Loss> {
     let load = recording.load(direction)?;
     let settled = settled(recording, load);
     let ticks = &load.probe[load.probe.partition_point(|tick| tick.t <= settled)..];

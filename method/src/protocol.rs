@@ -7,6 +7,7 @@ use strum::IntoStaticStr;
 use utoipa::ToSchema;
 
 use crate::figures::{Direction, Point};
+use crate::packet_log::Replies;
 use crate::path::PathEvidence;
 use crate::thresholds::{self, Timing};
 
@@ -68,6 +69,8 @@ pub struct Choices {
     pub kind: Kind,
     pub single: bool,
     pub only: Option<Direction>,
+    /// The length of a stability test.
+    pub seconds: u32,
 }
 
 impl Choices {
@@ -77,7 +80,7 @@ impl Choices {
     }
 
     pub fn includes(self, direction: Direction) -> bool {
-        self.only.is_none_or(|only| only == direction)
+        self.kind != Kind::Stability && self.only.is_none_or(|only| only == direction)
     }
 }
 
@@ -166,6 +169,9 @@ pub struct Report {
     pub paused_ms: f64,
     /// The page has been out of sight.
     pub hidden: bool,
+    /// The replies to its UDP packets.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replies: Option<Replies>,
 }
 
 /// A transfer that did not finish.

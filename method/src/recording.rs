@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::figures::{Direction, Point};
 use crate::finding::Fault;
+use crate::packet_log::PacketLog;
 use crate::path::PathEvidence;
 use crate::protocol::Choices;
 
@@ -24,6 +25,7 @@ pub struct Recording {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub both: Option<[Load; 2]>,
     pub hidden: bool,
+    pub packets: PacketLog,
     pub end: f64,
 }
 
@@ -149,6 +151,11 @@ impl Recording {
 
     pub(crate) fn idle_pings(&self) -> Vec<f64> {
         self.pings_between(self.idle[0], self.idle[1])
+    }
+
+    /// Packets sent in this time met a line at rest. Only behind a proxy does the inspection load it.
+    pub(crate) fn packets_idle(&self) -> std::ops::RangeInclusive<f64> {
+        (if self.is_proxied() { self.idle[0] } else { 0.0 })..=self.idle[1]
     }
 
     /// The round trip of the empty line.

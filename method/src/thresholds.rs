@@ -292,6 +292,57 @@ pub const SHORT_QUEUE_MS: f64 = 0.8 * BUFFERBLOAT_MS;
 /// Bufferbloat begins with grade B.
 pub const BUFFERBLOAT_MS: f64 = GRADES_MS[1];
 
+/// The UDP packets beside a test.
+pub mod packets {
+    /// What a kind of client can do. Times are from one packet to the next.
+    pub struct Sender {
+        pub shortest_ms: u32,
+        /// At least 100 packets a second, in at most 0.2 Mbit/s with the reports.
+        pub stability_ms: u32,
+        /// The IP bytes of a packet; for WebRTC, with DTLS and SCTP's acknowledgements.
+        pub wire_bytes: f64,
+    }
+
+    pub const PROGRAM: Sender = Sender { shortest_ms: 4, stability_ms: 5, wire_bytes: 53.0 };
+    pub const BROWSER: Sender = Sender { shortest_ms: 8, stability_ms: 9, wire_bytes: 140.0 };
+    /// Under load the packets take at most this share of the line, which is less than the method's error.
+    pub const SHARE_OF_LOAD: f64 = 0.003;
+    /// The interval until the line's rate is known, and on the slowest lines.
+    pub const OPENING_MS: u32 = 50;
+    pub const LONGEST_MS: u32 = 250;
+    /// The server takes no more packets than these, which is a third more than it asks for.
+    pub const EARLY_PACKETS: f64 = 100.0;
+    pub const MOST_PER_SECOND: f64 = 334.0;
+    /// If nothing has reached the port by then, UDP is blocked, and the client may stop trying.
+    pub const LONGEST_ATTEMPT_S: f64 = 4.0;
+    /// The idle phase waits for enough packets to give a jitter, for as long as a handshake takes on a far line.
+    pub const IDLE_PACKETS: usize = 30;
+    pub const LONGEST_WAIT_S: f64 = 1.5;
+    /// A packet that nothing has overtaken counts as lost only if it was sent this long before the last.
+    pub const OVERDUE_MS: f64 = 1000.0;
+    /// The delay of the empty line, where the idle phase does not give it.
+    pub const EMPTY_QUANTILE: f64 = 0.05;
+    /// A line that loses 0.5 % passes so many packets whole in under 1 % of tests.
+    pub const CLEAN_PACKETS: u32 = 1000;
+    /// With fewer, each lost packet would be over 0.5 %.
+    pub const LEAST_PACKETS: u32 = 200;
+    /// More losses in a row than these are a dropout.
+    pub const LONGEST_RANDOM_RUN: u32 = 4;
+    /// A direction with less than this share of the other's rate may be filled by the other's acknowledgements.
+    pub const ACKNOWLEDGEMENT_SHARE: f64 = 0.05;
+    /// The queue of the load before has drained by then, or else shows in the delay.
+    pub const DRAINING_S: f64 = 0.3;
+    pub const USUAL_STABILITY_S: u32 = 60;
+    pub const LONGEST_STABILITY_S: u32 = 600;
+    /// Often enough for a live chart.
+    pub const STABILITY_PAUSE_MS: u32 = 500;
+    /// Without packets, a stability test takes ten pings a second, or as many as a recording holds.
+    pub const STABILITY_PING_PAUSE_MS: u32 = 100;
+    pub const STABILITY_PINGS: u32 = 1800;
+    /// The marks of loss that a chart can tell apart.
+    pub const MOST_LOSS_MARKS: usize = 200;
+}
+
 /// The limits of the ratings `great`, `good` and `fair`.
 pub type Limits = [f64; 3];
 
@@ -306,8 +357,11 @@ pub mod needs {
     pub const GAMING_JITTER_MS: Limits = [10.0, 20.0, 40.0];
     pub const GAMING_LOSS_PERCENT: Limits = [0.25, 1.0, 2.5];
     pub const GAMING_MBPS: Limits = [3.0, 1.0, 0.5];
+    pub const GAMING_GAP_MS: Limits = [150.0, 300.0, 1000.0];
     pub const CALLS_IDLE_MS: Limits = [100.0, 200.0, 400.0];
     pub const CALLS_LOADED_MS: Limits = [150.0, 300.0, 600.0];
     pub const CALLS_LOSS_PERCENT: Limits = [0.5, 2.0, 5.0];
     pub const CALLS_MBPS: Limits = [4.0, 1.5, 0.5];
+    pub const CALLS_JITTER_MS: Limits = [30.0, 50.0, 100.0];
+    pub const CALLS_GAP_MS: Limits = [250.0, 500.0, 1500.0];
 }

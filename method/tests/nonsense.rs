@@ -26,7 +26,7 @@ fn report(random: &mut Rng, now: f64, sent: u64) -> Report {
     let failures = (random.u8(..20) == 0).then_some(failure).into_iter().collect();
     let http = random.choice(["2", "1.1", "<b>"]).map(str::to_owned);
     let (busy, paused_ms) = (number(random, 1.0), number(random, 500.0));
-    Report { path: Some(path), http, pings, received, failures, busy, paused_ms, hidden: false }
+    Report { path: Some(path), http, pings, received, failures, busy, paused_ms, hidden: false, replies: None }
 }
 
 #[test]

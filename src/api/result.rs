@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::packets::{NoPackets, Packets};
 #[cfg(test)]
 pub use speedd_method::Trace;
 pub use speedd_method::{Both, Chart, Direction, FindingCode, Fitness, Grade, Idle, Kind, Latency, Throughput, Trust};
@@ -37,6 +38,10 @@ pub struct TestResult {
     /// Null unless both directions were also under load at once.
     #[serde(default)]
     pub both: Option<Both>,
+    /// Loss and jitter of UDP packets in each direction.
+    pub packets: Option<Packets>,
+    /// Why `packets` is null.
+    pub packets_reason: Option<NoPackets>,
     pub grade: Option<Grade>,
     pub fitness: Fitness,
     pub path: TestPath,
@@ -163,6 +168,8 @@ impl TestResult {
             download: figures.download_mbps.map(rate),
             upload: figures.upload_mbps.map(rate),
             both: None,
+            packets: None,
+            packets_reason: None,
             grade: None,
             fitness: Fitness::default(),
             path: TestPath::default(),

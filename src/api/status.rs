@@ -75,6 +75,8 @@ pub struct Daemon {
     pub urls: Vec<String>,
     /// The main listeners' addresses, plain ones first.
     pub listen: Vec<String>,
+    /// The address of the UDP port for packets, if it has one.
+    pub packets: Option<String>,
     pub config_file: Option<String>,
     /// Whether Landlock confines it.
     pub confined: bool,

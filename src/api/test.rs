@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::packets::{Invitation, PacketPlan, Transport};
 use super::result::{Ability, Direction, Kind};
 pub use speedd_method::{Failure, Live, Phase, Report, Step};
 
@@ -24,6 +25,11 @@ pub struct NewTest {
     /// The client's name, of at most 32 letters, digits and dashes.
     #[schema(pattern = "^[A-Za-z0-9-]{1,32}$")]
     pub tool: Option<String>,
+    /// The length of a stability test: at most 600, and 60 if unset.
+    #[schema(minimum = 1, maximum = 600)]
+    pub seconds: Option<u32>,
+    /// How the client sends UDP packets beside the test, if it does.
+    pub packets: Option<Transport>,
     /// Do not store the result.
     pub unstored: bool,
     /// What the client can take. It is sent nothing that needs another ability.
@@ -43,6 +49,12 @@ pub struct TestState {
     pub t: f64,
     pub step: Option<Step>,
     pub live: Option<Live>,
+    /// For a client that sends packets.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub packets: Option<PacketPlan>,
+    /// Only in the first reply with a `step`, and if the server has a UDP port.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub invitation: Option<Invitation>,
 }
 
 /// The reply to an upload, sent after its last byte.

@@ -33,6 +33,8 @@ pub struct Limits {
     pub queue: usize,
     /// Tests that one client runs at once. As many again may wait.
     pub client_tests: usize,
+    /// Stability tests that run at once. They need no place, and do not wait.
+    pub stability_tests: usize,
     /// Bytes per UTC day, both directions together.
     pub daily_bytes: Budget,
     /// Bytes per calendar month in UTC.
@@ -58,6 +60,7 @@ impl Default for Limits {
             concurrent_tests: 8,
             queue: 100,
             client_tests: 2,
+            stability_tests: 16,
             daily_bytes: Budget(Some(500 * GB)),
             monthly_bytes: Budget(Some(5000 * GB)),
             client_daily_bytes: Budget(Some(50 * GB)),
@@ -76,6 +79,7 @@ impl Limits {
             ("limits.concurrent_tests", self.concurrent_tests, 1, 1000),
             ("limits.queue", self.queue, 0, 10_000),
             ("limits.client_tests", self.client_tests, 1, 1000),
+            ("limits.stability_tests", self.stability_tests, 0, 1000),
             ("limits.connections", self.connections, CONNECTIONS_OF_A_TEST, 1_000_000),
             ("limits.client_connections", self.client_connections, CONNECTIONS_OF_A_TEST, 1_000_000),
         ];

@@ -9,6 +9,7 @@ mod fault;
 mod file;
 pub mod limits;
 pub mod metrics;
+pub mod packets;
 pub mod page;
 pub mod results;
 mod root;

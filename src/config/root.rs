@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::{
-    HttpVersion, Invalid, access, admin, compare, dialects, limits, metrics, page, results, server, tls, tuning,
+    HttpVersion, Invalid, access, admin, compare, dialects, limits, metrics, packets, page, results, server, tls,
+    tuning,
 };
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -15,6 +16,7 @@ pub struct Config {
     pub tuning: tuning::Tuning,
     pub tls: tls::Tls,
     pub compare: compare::Compare,
+    pub packets: packets::Packets,
     pub limits: limits::Limits,
     pub access: access::Access,
     pub results: results::Results,

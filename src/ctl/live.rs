@@ -45,6 +45,10 @@ impl Live {
                 let [download, upload] = [download_mbps, upload_mbps].map(number);
                 self.phase = format!("both at once: {download:>5} Mbit/s down, {upload:>5} up");
             }
+            Progress::Packets { t, counts } => {
+                let (sent, down, up) = (counts.sent, counts.down_lost, counts.up_lost);
+                self.phase = format!("{t:.0} s  {sent} packets, {down} lost down, {up} lost up");
+            }
             Progress::Ping { ms } => self.ping = format!("  ping {} ms", number(ms)),
         }
         self.bar.set_message(format!("{}  {}{}", self.title, self.phase, self.ping));

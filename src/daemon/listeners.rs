@@ -1,18 +1,21 @@
 //! Which sockets the configuration asks for.
 
+use std::net::{SocketAddr, UdpSocket};
+
 use crate::api::{self, Notice};
 use crate::config::{Address, Config, HttpVersion};
-use crate::net::{Bound, Variant};
+use crate::net::{Bound, Variant, bind_datagrams};
 
 pub struct Listeners {
     /// HTTP/1.1, the plain ones first.
     pub main: Vec<Bound>,
     pub compare: Vec<Bound>,
     pub metrics: Vec<Bound>,
+    pub packets: Option<UdpSocket>,
 }
 
 impl Listeners {
-    pub fn bind(config: &Config) -> anyhow::Result<Self> {
+    pub fn bind(config: &Config, notes: &mut Vec<Notice>) -> anyhow::Result<Self> {
         let algorithm = &config.server.congestion_control;
         let bind_all = |addresses: &[Address], tls| -> anyhow::Result<Vec<Bound>> {
             let all: Vec<_> = addresses.iter().map(|address| address.0).collect();
@@ -33,11 +36,13 @@ impl Listeners {
                 config,
             )
         });
-        Ok(Self {
-            main,
-            compare: compare.collect::<anyhow::Result<_>>()?,
-            metrics: bind_all(&config.metrics.listen, false)?,
-        })
+        // An HTTP/3 listener on the same port number comes first.
+        let compare = compare.collect::<anyhow::Result<_>>()?;
+        let packets = bind_packets(config, &main).unwrap_or_else(|notice| {
+            notes.push(notice);
+            None
+        });
+        Ok(Self { main, compare, metrics: bind_all(&config.metrics.listen, false)?, packets })
     }
 
     pub fn public(&self) -> impl Iterator<Item = &Bound> {
@@ -76,4 +81,23 @@ impl Listeners {
         notes.extend(lacking(&self.compare, "Some listeners for comparison"));
         lacking(&self.main, "Test sockets").into_iter().collect()
     }
+}
+
+/// Tests work without this port, so a failure is only a note.
+fn bind_packets(config: &Config, main: &[Bound]) -> Result<Option<UdpSocket>, Notice> {
+    let main: Vec<SocketAddr> = main.iter().map(|bound| bound.address).collect();
+    let Some(address) = config.packets.address(&main) else { return Ok(None) };
+    let takes_any_port = config.server.listen.first().is_some_and(|first| first.0.port() == 0);
+    let bound = match bind_datagrams(address) {
+        Err(_) if takes_any_port && address.port() == main[0].port() => {
+            bind_datagrams(SocketAddr::new(address.ip(), 0))
+        }
+        bound => bound,
+    };
+    bound.map(Some).map_err(|error| {
+        Notice::new(
+            format!("Tests run without UDP packets, because speedd cannot listen on {address}/udp: {error}."),
+            "Under [packets], set `listen` to another port, or `enabled` to false.",
+        )
+    })
 }

@@ -55,7 +55,7 @@ fn start(mut config: Config) -> anyhow::Result<()> {
     // What may need root.
     let mut tuner = Tuner::start(&config);
     raise_file_limit();
-    let listeners = Listeners::bind(&config)?;
+    let listeners = Listeners::bind(&config, &mut notes)?;
     let certificates = tls::from_files(&config)?;
     let control = paths::prepare(&config.server, &account)?;
 
@@ -74,6 +74,7 @@ fn start(mut config: Config) -> anyhow::Result<()> {
         started: jiff::Timestamp::now(),
         urls,
         listen: listeners.main.iter().map(|bound| bound.address.to_string()).collect(),
+        packets: listeners.packets.as_ref().and_then(|socket| Some(socket.local_addr().ok()?.to_string())),
         config_file: config.file.as_ref().map(|file| file.display().to_string()),
         confined,
         congestion_control: listeners.main.first().map(|bound| bound.congestion_control.clone()).unwrap_or_default(),

@@ -12,7 +12,7 @@ use crate::api::{State, Status};
 use crate::config::Config;
 use crate::config::server::Server;
 use crate::net::{self, Acceptor, Site};
-use crate::server::{App, DaemonState, MetricsSite, PublicSite, control};
+use crate::server::{App, DaemonState, MetricsSite, PacketPort, PublicSite, control};
 
 const LOOK_AT_HOST: Duration = Duration::from_secs(5);
 const LOOK_AT_POOL: Duration = Duration::from_secs(10);
@@ -41,6 +41,9 @@ async fn run(app: &Arc<App>, listeners: Listeners, control: UnixListener) -> any
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut hangup = signal(SignalKind::hangup())?;
 
+    if let Some(socket) = listeners.packets {
+        let _ = app.packets.set(PacketPort::serve(socket)?);
+    }
     let daemon_state = &app.daemon_state;
     let acceptor = |site: Arc<dyn Site>, config: &Server| {
         Acceptor::new(site, daemon_state.certificates.clone(), daemon_state.socket_faults.clone(), config)

@@ -19,9 +19,24 @@ impl Limits {
     pub fn enqueue(self: &Arc<Self>, who: &Requester) -> Result<Ticket, Refusal> {
         let joined = self.budgets.check(who).and_then(|()| lock(&self.scheduler).join(who, Instant::now()));
         match joined {
-            Ok(number) => Ok(Ticket::new(self.clone(), *who, number)),
+            Ok(number) => Ok(Ticket::new(self.clone(), *who, Some(number))),
             Err(reason) => Err(self.refuse(TestKind::Native, reason)),
         }
+    }
+
+    /// A stability test does not queue: the first poll admits or refuses it.
+    pub fn stability_ticket(self: &Arc<Self>, who: &Requester) -> Ticket {
+        Ticket::new(self.clone(), *who, None)
+    }
+
+    fn admit_stability(self: &Arc<Self>, who: &Requester) -> Turn {
+        let mut scheduler = lock(&self.scheduler);
+        if let Err(reason) = self.budgets.check(who).and_then(|()| scheduler.stability_vacancy(who)) {
+            return Turn::Refused(self.refuse(TestKind::Stability, reason));
+        }
+        let test = self.begin(TestKind::Stability, who, Instant::now());
+        scheduler.admit_stability(&test);
+        Turn::Admitted(Lease::new(self.clone(), test))
     }
 
     /// Admits a transfer that belongs to no test, such as curl's. Those of one address share a
@@ -88,7 +103,8 @@ impl Limits {
 pub struct Ticket {
     limits: Arc<Limits>,
     who: Requester,
-    number: u64,
+    /// `None` for a test that does not queue.
+    number: Option<u64>,
 }
 
 pub enum Turn {
@@ -101,19 +117,20 @@ pub enum Turn {
 }
 
 impl Ticket {
-    fn new(limits: Arc<Limits>, who: Requester, number: u64) -> Self {
+    fn new(limits: Arc<Limits>, who: Requester, number: Option<u64>) -> Self {
         Self { limits, who, number }
     }
 
     /// Any answer but `Queued` is the ticket's last.
     pub fn poll(&self) -> Turn {
+        let Some(number) = self.number else { return self.limits.admit_stability(&self.who) };
         let (limits, now) = (&self.limits, Instant::now());
         let mut scheduler = lock(&limits.scheduler);
-        let position = limits.budgets.check(&self.who).and_then(|()| scheduler.position(self.number, now));
+        let position = limits.budgets.check(&self.who).and_then(|()| scheduler.position(number, now));
         if let Ok(Some(position)) = position {
             return Turn::Queued { position };
         }
-        scheduler.leave(self.number);
+        scheduler.leave(number);
         if let Err(reason) = position {
             return Turn::Refused(limits.refuse(TestKind::Native, reason));
         }
@@ -125,7 +142,9 @@ impl Ticket {
 
 impl Drop for Ticket {
     fn drop(&mut self) {
-        lock(&self.limits.scheduler).leave(self.number);
+        if let Some(number) = self.number {
+            lock(&self.limits.scheduler).leave(number);
+        }
     }
 }
 
@@ -142,6 +161,10 @@ impl Lease {
 
     pub fn meter(&self, direction: Direction) -> TransferMeter {
         TransferMeter::new(self.limits.clone(), self.test.clone(), direction)
+    }
+
+    pub fn packet_meter(&self) -> PacketMeter {
+        PacketMeter { limits: self.limits.clone(), test: self.test.clone() }
     }
 
     /// Shared by the test's requests: the shortest round trip in microseconds, or `u64::MAX`.
@@ -163,9 +186,26 @@ impl Lease {
 impl Drop for Lease {
     fn drop(&mut self) {
         // A foreign test outlives the lease of each of its requests.
-        if self.test.kind == TestKind::Native {
+        if matches!(self.test.kind, TestKind::Native | TestKind::Stability) {
             lock(&self.limits.scheduler).release(&self.test);
         }
+    }
+}
+
+/// Counts a test's UDP packets. A spent budget never stops them, as that would read as loss; their rate is bounded.
+pub struct PacketMeter {
+    limits: Arc<Limits>,
+    test: Arc<AdmittedTest>,
+}
+
+impl PacketMeter {
+    pub fn count(&self, direction: Direction, bytes: u64) {
+        let (limits, test) = (&self.limits, &self.test);
+        if let Some(account) = &test.account {
+            limits.budgets.charge(account, bytes);
+        }
+        test.add(direction, bytes);
+        limits.counters.add(&test.traffic, direction, bytes);
     }
 }
 

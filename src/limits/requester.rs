@@ -13,6 +13,8 @@ pub struct Requester {
 pub enum TestKind {
     /// The page's or speedctl's, which waits in the queue.
     Native,
+    /// Their test without load, which has a cap of its own.
+    Stability,
     /// Another project's client, by the name of its dialect.
     Foreign(&'static str),
     /// The transfers of one address that belong to no test.
@@ -23,6 +25,7 @@ impl TestKind {
     pub fn protocol(self) -> &'static str {
         match self {
             Self::Native => "speedd",
+            Self::Stability => "stability",
             Self::Foreign(dialect) => dialect,
             Self::Plain => "plain",
         }

@@ -27,6 +27,8 @@ pub struct Scheduler {
     queue_length: usize,
     client_tests: usize,
     admitted: Vec<Arc<AdmittedTest>>,
+    stability_places: usize,
+    stability: Vec<Arc<AdmittedTest>>,
     queue: VecDeque<Waiter>,
     last_number: u64,
     /// Each entry has a transfer under way, so the cap on connections bounds it.
@@ -66,6 +68,8 @@ impl Scheduler {
             queue_length: config.queue,
             client_tests: config.client_tests,
             admitted: Vec::new(),
+            stability_places: config.stability_tests,
+            stability: Vec::new(),
             queue: VecDeque::new(),
             last_number: 0,
             plain: HashMap::new(),
@@ -130,6 +134,21 @@ impl Scheduler {
 
     pub fn release(&mut self, test: &Arc<AdmittedTest>) {
         self.admitted.retain(|other| !Arc::ptr_eq(other, test));
+        self.stability.retain(|other| !Arc::ptr_eq(other, test));
+    }
+
+    pub fn stability_vacancy(&self, who: &Requester) -> Result<(), Reason> {
+        if self.stability.iter().filter(|test| who.shares_caps_with(&test.who)).count() >= self.client_tests {
+            Err(Reason::ClientBusy)
+        } else if self.stability.len() >= self.stability_places {
+            Err(Reason::ServerBusy)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn admit_stability(&mut self, test: &Arc<AdmittedTest>) {
+        self.stability.push(test.clone());
     }
 
     pub fn plain(&self, ip: IpAddr) -> Option<Arc<AdmittedTest>> {

@@ -6,6 +6,7 @@ mod certificates;
 mod congestion;
 mod connection;
 pub mod crypto;
+mod datagrams;
 mod discard;
 #[allow(dead_code)]
 mod gateway;
@@ -19,6 +20,7 @@ mod local_proxy;
 mod memory;
 mod meter;
 mod multiplexed;
+pub mod packet_format;
 mod payload;
 mod plain;
 mod pool;
@@ -36,11 +38,13 @@ mod tcp_info;
 mod tls;
 mod turn;
 mod unsent;
+pub mod webrtc;
 
 pub use accept::serve;
 pub use certificates::{CertificateSource, Certificates};
 pub use congestion::{is_bbr, leave_bbr};
 pub use connection::Connection;
+pub use datagrams::{Datagram, Datagrams, Ends, bind_datagrams};
 #[allow(unused_imports)]
 pub use gateway::{Gateway, HopKind};
 pub use link::interface_mbps;

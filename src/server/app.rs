@@ -1,7 +1,8 @@
 //! The state that all routes share.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
+use super::packets::PacketPort;
 use super::result_metrics::Metrics;
 use super::session::Sessions;
 use crate::api::{self, Notice};
@@ -32,6 +33,8 @@ pub struct App {
     pub store: Store,
     pub metrics: Metrics,
     pub tests: Sessions,
+    /// Set before the first request, if there is a UDP port.
+    pub packets: OnceLock<Arc<PacketPort>>,
     /// Every port that serves the test, the main ones first.
     pub listeners: Vec<api::Listener>,
     pub daemon_state: DaemonState,
@@ -45,6 +48,7 @@ impl App {
             store: Store::open(&config.results, &config.server.state_dir),
             metrics: Metrics::new(),
             tests: Sessions::default(),
+            packets: OnceLock::new(),
             config,
             listeners,
             daemon_state,

@@ -46,6 +46,20 @@ export type Grade = "A+" | "A" | "B" | "C" | "D" | "F";
 
 export type Idle = { latency_ms: Latency | null, };
 
+export type Invitation = {
+/**
+ * 12 bytes in base64, which name the test.
+ */
+key: string, port: number,
+/**
+ * Where the port may be reached, apart from the host in the server's URL.
+ */
+addresses: Array<string>,
+/**
+ * Of the server's DTLS certificate, as SDP writes it. Only for WebRTC.
+ */
+fingerprint: string | null, };
+
 export type Kind = "full" | "long" | "quick" | "both" | "stability" | "unknown";
 
 export type Latency = { median: number, p95: number | null, max: number | null,
@@ -71,6 +85,76 @@ ramp_end_s: number | null,
  * The upload's rate just now, in the phase `both`.
  */
 upload_mbps?: number | null, };
+
+export type LivePackets = { sent: number, down_lost: number, up_lost: number,
+/**
+ * The slowest round trip in the latest report, if it had any.
+ */
+ms: number | null, };
+
+export type NoPackets = "blocked" | "server_off" | "not_asked" | "unknown";
+
+export type PacketFigures = {
+/**
+ * Packets that the client sent.
+ */
+sent: number,
+/**
+ * Replies that the server sent.
+ */
+down_sent: number, down_lost: number, up_lost: number, down_loss_percent: number | null, up_loss_percent: number | null,
+/**
+ * The mean difference in delay between one packet and the next.
+ */
+down_jitter_ms: number | null, up_jitter_ms: number | null,
+/**
+ * Packets that arrived after one that was sent later.
+ */
+down_reordered: number, up_reordered: number,
+/**
+ * The longest time for which a packet was due and none arrived.
+ */
+down_gap_ms: number, up_gap_ms: number,
+/**
+ * The same for the round trip.
+ */
+longest_gap_ms: number,
+/**
+ * Under load, what this direction's queue added to the median delay.
+ */
+down_added_ms: number | null, up_added_ms: number | null,
+/**
+ * The round trip.
+ */
+latency_ms: Latency | null, };
+
+export type PacketPlan = {
+/**
+ * The time from one packet to the next. With 0, send none.
+ */
+interval_ms: number,
+/**
+ * How many replies the server has been told of.
+ */
+heard: number,
+/**
+ * Only in a stability test whose packets get through.
+ */
+live: LivePackets | null, };
+
+export type Packets = { idle: PacketFigures | null, download: PacketFigures | null, upload: PacketFigures | null,
+/**
+ * With both directions loaded at once.
+ */
+both: PacketFigures | null,
+/**
+ * The whole test, with the time between its phases.
+ */
+total: PacketFigures,
+/**
+ * In a stability test: a time, and the packets lost around it on the way down and on the way up.
+ */
+losses: Array<[number, number, number]>, };
 
 export type PageData = {
 /**
@@ -130,6 +214,20 @@ export type ProxySoftware = "nginx" | "caddy" | "other";
 
 export type Rating = "poor" | "fair" | "good" | "great";
 
+export type Replies = {
+/**
+ * How many replies came before these. Begin at the plan's `heard`, so that a lost report loses none.
+ */
+from: number,
+/**
+ * A packet's number, and the microsecond at which its reply came, in order of arrival.
+ */
+received: Array<[number, number]>,
+/**
+ * How many packets the client has sent, and when it sent the last. Both are 0 if `received` is cut short.
+ */
+sent: number, last_sent_us: number, };
+
 export type Report = { path: PathEvidence | null,
 /**
  * The HTTP version that the client speaks, `1.1`, `2` or `3`, which a proxy hides.
@@ -154,7 +252,11 @@ paused_ms: number,
 /**
  * The page has been out of sight.
  */
-hidden: boolean, };
+hidden: boolean,
+/**
+ * The replies to its UDP packets.
+ */
+replies: Replies | null, };
 
 export type SeenRequest = {
 /**
@@ -270,7 +372,15 @@ download: Throughput | null, upload: Throughput | null,
 /**
  * Null unless both directions were also under load at once.
  */
-both: Both | null, grade: Grade | null, fitness: Fitness, path: TestPath,
+both: Both | null,
+/**
+ * Loss and jitter of UDP packets in each direction.
+ */
+packets: Packets | null,
+/**
+ * Why `packets` is null.
+ */
+packets_reason: NoPackets | null, grade: Grade | null, fitness: Fitness, path: TestPath,
 /**
  * The most important comes first.
  */
@@ -292,7 +402,15 @@ position: number | null,
 /**
  * Seconds since the test left the queue. Of two replies, the later one holds.
  */
-t: number, step: Step | null, live: Live | null, };
+t: number, step: Step | null, live: Live | null,
+/**
+ * For a client that sends packets.
+ */
+packets?: PacketPlan | null,
+/**
+ * Only in the first reply with a `step`, and if the server has a UDP port.
+ */
+invitation?: Invitation | null, };
 
 export type Throughput = {
 /**

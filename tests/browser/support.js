@@ -120,6 +120,7 @@ const BROWSERS = {
       "--disable-background-networking",
       "--disable-component-update",
       "--disable-sync",
+      "--disable-features=WebRtcHideLocalIpsWithMdns",
       `--host-resolver-rules=${[
         ...Object.entries(hosts).map(([name, address]) => `MAP ${name} ${address}`),
         "MAP *.* ~NOTFOUND",
@@ -144,6 +145,7 @@ const BROWSERS = {
       "datareporting.healthreport.uploadEnabled": false,
       "toolkit.telemetry.enabled": false,
       "dom.push.connection.enabled": false,
+      "media.peerconnection.ice.obfuscate_host_addresses": false,
     },
   }),
 };

@@ -18,6 +18,8 @@ const LATE: f64 = 0.002;
 const CROSS_PROTOCOL: u8 = 253;
 const PAYLOAD_STEP_S: f64 = 0.05;
 const CROSS_BYTES: usize = 1200;
+/// A cut begins so many seconds after the first numbered packet.
+const CUT_AFTER: f64 = 1.0;
 /// How the first request of a download, and of an upload, begins.
 const LOAD_REQUESTS: [&[u8]; 2] = [b"GET /api/v1/download", b"POST /api/v1/upload"];
 
@@ -39,6 +41,11 @@ pub struct Counters {
     pub thinned: u64,
     /// Packets delivered over 2 ms after their time.
     pub late: u64,
+    /// speedd's numbered UDP packets that entered the line, and those that left it.
+    #[serde(default)]
+    pub numbered_sent: u64,
+    #[serde(default)]
+    pub numbered_delivered: u64,
 }
 
 /// A token bucket, in bytes. It starts full.
@@ -74,6 +81,10 @@ pub struct Lane {
     shape: Shape,
     delay: f64,
     batch: f64,
+    blocks_udp: bool,
+    cut_s: f64,
+    /// When the first numbered packet came.
+    first_numbered: Option<f64>,
     random: Rng,
     capacity: Capacity,
     policer: Option<Bucket>,
@@ -103,6 +114,9 @@ impl Lane {
             loads_began: [None; 2],
             payload: Vec::new(),
             delay: spec.rtt_ms / 2e3,
+            blocks_udp: spec.no_udp,
+            cut_s: spec.cut_ms / 1e3,
+            first_numbered: None,
             batch: shape.batch_ms.max(coalesce_ms) / 1e3,
             random: spec.random(direction, "packets"),
             capacity: Capacity::new(spec, direction)?,
@@ -136,6 +150,14 @@ impl Lane {
     pub fn accept(&mut self, data: Vec<u8>, now: f64) {
         self.advance(now);
         self.note_load(Direction::Up, &data, now);
+        if packet::is_numbered(&data) {
+            self.counters.numbered_sent += 1;
+            self.first_numbered.get_or_insert(now);
+        }
+        let is_cut = self.first_numbered.is_some_and(|first| (0.0..self.cut_s).contains(&(now - first - CUT_AFTER)));
+        if is_cut || self.blocks_udp && packet::udp(&data).is_some() {
+            return;
+        }
         if self.shape.thin_ms > 0.0 {
             let earlier = self.held_acks.iter().position(|(_, ack)| packet::flow(ack) == packet::flow(&data));
             match (earlier, packet::is_plain_ack(&data)) {
@@ -160,6 +182,7 @@ impl Lane {
         self.advance(now);
         let (due, data) = self.in_flight.pop_front_if(|(due, _)| *due <= now)?;
         self.counters.packets += 1;
+        self.counters.numbered_delivered += u64::from(packet::is_numbered(&data));
         self.counters.bytes += data.len() as u64;
         self.counters.late += u64::from(now - due > LATE);
         self.note_load(Direction::Down, &data, now);

@@ -35,6 +35,19 @@ pub fn tcp(packet: &[u8]) -> Option<(&[u8], &[u8])> {
     packet[at..].split_at_checked(usize::from(packet.get(at + 12)? >> 4) * 4)
 }
 
+/// A UDP datagram's payload.
+pub fn udp(packet: &[u8]) -> Option<&[u8]> {
+    let (UDP, at) = transport(packet) else { return None };
+    packet.get(at + 8..)
+}
+
+/// One of the packets that speedd sends beside a test. A data channel is encrypted, so there the size must tell:
+/// 37 bytes of DTLS, 12 of SCTP and a chunk of 24. SCTP's acknowledgements alone are seldom as long.
+pub fn is_numbered(packet: &[u8]) -> bool {
+    const DTLS_DATA: u8 = 23;
+    udp(packet).is_some_and(|payload| payload.starts_with(b"S") || payload.len() >= 73 && payload[0] == DTLS_DATA)
+}
+
 /// An acknowledgement that says nothing which a later one would not.
 pub fn is_plain_ack(packet: &[u8]) -> bool {
     tcp(packet)

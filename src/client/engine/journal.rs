@@ -4,6 +4,7 @@ use std::mem::take;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+use super::packets::PacketSender;
 use super::transfers::Transfers;
 use crate::api::{Phase, Report, Step};
 use crate::net::HttpVersion;
@@ -15,6 +16,7 @@ const MOST_COUNTS: usize = 400;
 
 pub struct Journal {
     pub path: Option<PathEvidence>,
+    pub packets: Option<PacketSender>,
     http: HttpVersion,
     start: Instant,
     pings: Vec<Point>,
@@ -29,6 +31,7 @@ impl Journal {
         let start = Instant::now();
         Self {
             path: None,
+            packets: None,
             http,
             start,
             pings: Vec::new(),
@@ -72,6 +75,7 @@ impl Journal {
             busy: self.busy(if self.http == HttpVersion::H1 { step.streams } else { 1 }),
             paused_ms: take(&mut self.paused).as_millis() as f64,
             hidden: false,
+            replies: self.packets.as_mut().and_then(|packets| packets.report(step.phase)),
         }
     }
 

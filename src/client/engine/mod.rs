@@ -1,25 +1,27 @@
 //! Runs a test by following the server's steps. The page's `engine/worker.js` does the same.
 
 mod journal;
+mod packets;
 mod progress;
 mod reporter;
 mod transfers;
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use http::Method;
 use tokio::time::{Instant, MissedTickBehavior, interval, sleep, sleep_until, timeout};
 
 pub use progress::Progress;
 
 use self::journal::Journal;
+use self::packets::PacketSender;
 use self::reporter::Reporter;
 use self::transfers::Transfers;
 use super::http::{Conn, Target, empty, is_from_speedd, patiently};
 use super::inspect;
-use crate::api::{Ability, Direction, Kind, NewTest, Phase, Report, Step, TestResult, TestState};
-use speedd_method::TICK;
+use crate::api::{Ability, Direction, Kind, NewTest, Phase, Report, Step, TestResult, TestState, Transport};
+use speedd_method::{PathEvidence, TICK, USUAL_STABILITY_S};
 
 const QUEUE_POLL: Duration = Duration::from_secs(1);
 const LONGEST_QUEUE: Duration = Duration::from_secs(3600);
@@ -29,8 +31,10 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(15);
 pub async fn run(target: &Target, request: NewTest, mut progress: impl FnMut(Progress)) -> Result<TestResult> {
     // The first release knows the long test only by its flag.
     let (tool, long) = (Some("speedctl".to_owned()), request.kind == Kind::Long);
-    let request = NewTest { tool, long, understands: vec![Ability::AnyFinding], ..request };
-    if request.only != Some(Direction::Download) {
+    let request =
+        NewTest { tool, long, packets: Some(Transport::Udp), understands: vec![Ability::AnyFinding], ..request };
+    let has_load = request.kind != Kind::Stability;
+    if has_load && request.only != Some(Direction::Download) {
         crate::net::prepare_payload().await;
     }
     let mut conn = target.connect().await?;
@@ -40,15 +44,23 @@ pub async fn run(target: &Target, request: NewTest, mut progress: impl FnMut(Pro
     }
     let id = state.id.clone();
     let outcome = async {
-        let step = timeout(LONGEST_QUEUE, wait_in_queue(&mut conn, state, &mut progress)).await;
-        let step = step.context("the server kept the test in its queue for an hour")??;
-        let longest = request.kind.longest();
-        let result = timeout(longest, follow(target, &id, step, conn, &mut progress)).await;
+        // The first release would take this for a full test.
+        ensure!(has_load || state.packets.is_some(), "the server is too old for a stability test");
+        let admitted = timeout(LONGEST_QUEUE, wait_in_queue(&mut conn, state, &mut progress)).await;
+        let (step, state) = admitted.context("the server kept the test in its queue for an hour")??;
+        let resting = if has_load { 0 } else { request.seconds.unwrap_or(USUAL_STABILITY_S) };
+        let longest = request.kind.longest() + Duration::from_secs(resting.into());
+        let mut journal = Journal::new(target.http);
+        // The inspection uploads data, and tells nothing of packets.
+        journal.path = (!has_load).then(PathEvidence::default);
+        journal.packets = PacketSender::start(target, &state);
+        let result = timeout(longest, follow(target, &id, step, journal, conn, &mut progress)).await;
         result.with_context(|| format!("the server did not end the test within {} s", longest.as_secs()))?
     };
     let outcome = outcome.await.and_then(|result| {
-        let is_missing =
-            |direction| request.only.is_none_or(|only| only == direction) && result.direction(direction).is_none();
+        let is_missing = |direction| {
+            has_load && request.only.is_none_or(|only| only == direction) && result.direction(direction).is_none()
+        };
         match Direction::ALL.into_iter().find(|direction| is_missing(*direction)) {
             Some(direction) => bail!("the server's result has no {}", direction.as_str()),
             None => Ok(result),
@@ -63,11 +75,15 @@ pub async fn run(target: &Target, request: NewTest, mut progress: impl FnMut(Pro
     outcome
 }
 
-async fn wait_in_queue(conn: &mut Conn, mut state: TestState, progress: &mut impl FnMut(Progress)) -> Result<Step> {
+async fn wait_in_queue(
+    conn: &mut Conn,
+    mut state: TestState,
+    progress: &mut impl FnMut(Progress),
+) -> Result<(Step, TestState)> {
     let path = format!("api/v1/tests/{}/progress", state.id);
     loop {
         if let Some(step) = state.step {
-            return Ok(step);
+            return Ok((step, state));
         }
         progress(Progress::Queued { position: state.position.unwrap_or(1) });
         sleep(QUEUE_POLL).await;
@@ -79,10 +95,10 @@ async fn follow(
     target: &Target,
     id: &str,
     mut step: Step,
+    mut journal: Journal,
     conn: Conn,
     progress: &mut impl FnMut(Progress),
 ) -> Result<TestResult> {
-    let mut journal = Journal::new(target.http);
     let mut reporter = Reporter::new(target, id, conn);
     let mut transfers = Transfers::new(target, id, step);
     let mut inspection = std::pin::pin!(inspect::run(target, Some(id)));
@@ -106,6 +122,9 @@ async fn follow(
                     if let Some(newer) = state.step.filter(|_| state.t >= newest) {
                         (step, newest) = (newer, state.t);
                         transfers.follow(step);
+                        if let Some((packets, plan)) = journal.packets.as_ref().zip(state.packets) {
+                            packets.follow(plan);
+                        }
                         show(step, &state, progress);
                     }
                 }
@@ -123,7 +142,9 @@ async fn follow(
 }
 
 fn show(step: Step, state: &TestState, progress: &mut impl FnMut(Progress)) {
-    if step.phase == Phase::Loss {
+    if let Some(counts) = state.packets.and_then(|plan| plan.live) {
+        progress(Progress::Packets { t: state.t, counts });
+    } else if step.phase == Phase::Loss {
         progress(Progress::LossProbe);
     } else if let Some((direction, live)) = step.direction.zip(state.live) {
         progress(match live.upload_mbps {

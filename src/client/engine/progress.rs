@@ -1,6 +1,6 @@
 //! What a caller hears while a test runs.
 
-use crate::api::Direction;
+use crate::api::{Direction, LivePackets};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Progress {
@@ -23,6 +23,11 @@ pub enum Progress {
     },
     /// A gentle transfer tells line loss from the loss that the test caused.
     LossProbe,
+    /// A stability test is at its second `t`.
+    Packets {
+        t: f64,
+        counts: LivePackets,
+    },
     Ping {
         ms: f64,
     },

@@ -17,3 +17,4 @@ pub use conn::Conn;
 pub use reply::{accepted, is_from_speedd, patiently, read_json};
 pub use shared::Unreachable;
 pub use target::Target;
+pub use task::AbortOnDrop;

@@ -92,6 +92,11 @@ impl Target {
         Self { http, tls, port, address: Arc::new(address), shared: Arc::default(), ..self.clone() }
     }
 
+    /// The address that has answered.
+    pub fn ip(&self) -> Option<std::net::IpAddr> {
+        self.address.get().map(SocketAddr::ip)
+    }
+
     pub fn port(&self) -> u16 {
         self.port
     }

@@ -5,6 +5,7 @@ mod firewall;
 mod install;
 mod kernel;
 mod links;
+mod packets;
 mod path;
 mod ports;
 
@@ -74,6 +75,7 @@ async fn check_host(args: &Args, daemon: &Control) -> Vec<Check> {
         checks.extend(install::user(config, unit.as_ref()));
         checks.extend(ports::check(&ports, running.is_some()));
         checks.extend(firewall::check(&ports));
+        checks.extend(packets::of_host(config, running));
     }
     checks
 }

@@ -41,6 +41,7 @@ pub async fn check(target: &Target) -> anyhow::Result<Vec<Check>> {
         let severity = if finding.code == FindingCode::Proxy { Severity::Note } else { Severity::Fault };
         Check::new(finding.code.as_str(), severity, Notice::new(finding.message, finding.advice))
     }));
+    checks.extend(super::packets::of_path(target).await);
     Ok(checks)
 }
 

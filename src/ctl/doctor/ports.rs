@@ -52,7 +52,7 @@ pub fn check(ports: &[Port], is_running: bool) -> Vec<Check> {
     checks
 }
 
-fn obstacle(port: &Port) -> Option<Check> {
+pub fn obstacle(port: &Port) -> Option<Check> {
     let (address, number) = (port.address, port.address.port());
     let error = try_bind(port.protocol, address).err()?;
     Some(match error.kind() {

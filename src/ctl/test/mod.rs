@@ -1,6 +1,7 @@
 //! `speedctl test`: one test against a server, for a person, a script or a timer.
 
 mod outcome;
+mod packets;
 mod prometheus;
 mod report;
 mod thresholds;
@@ -52,6 +53,10 @@ pub struct Args {
     /// Test one direction alone
     #[arg(long, value_name = "DIRECTION", value_parser = direction())]
     only: Option<Direction>,
+    /// Send only small packets, with no load, for a time of up to 10 min, such as 60s
+    #[arg(long, value_name = "TIME", value_parser = packets::seconds, group = "kind")]
+    #[arg(conflicts_with_all = ["single", "only", "rpm", "min_download", "min_upload", "max_loaded_latency"])]
+    stability: Option<u32>,
     /// Also measure responsiveness, in round trips per minute
     #[arg(long)]
     rpm: bool,
@@ -63,7 +68,12 @@ pub struct Args {
 
 impl Args {
     fn kind(&self) -> Kind {
-        let flags = [(self.quick, Kind::Quick), (self.long, Kind::Long), (self.both, Kind::Both)];
+        let flags = [
+            (self.quick, Kind::Quick),
+            (self.long, Kind::Long),
+            (self.both, Kind::Both),
+            (self.stability.is_some(), Kind::Stability),
+        ];
         flags.into_iter().find_map(|(is_set, kind)| is_set.then_some(kind)).unwrap_or_default()
     }
 }
@@ -124,6 +134,7 @@ async fn measure(args: &Args, server: &Target) -> Result<(Outcome, Option<Endpoi
     let endpoints = if args.rpm { Some(Endpoints::discover(&target).await?) } else { None };
     let request = NewTest {
         kind: args.kind(),
+        seconds: args.stability,
         single: args.single,
         only: args.only,
         reference: args.reference.clone(),

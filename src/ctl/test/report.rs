@@ -19,6 +19,7 @@ pub fn show(screen: &mut Screen, server: Option<&Target>, outcome: &Outcome) {
     screen.field_if_any("Both at once", result.both.as_ref().map(both));
     screen.line("");
     show_latencies(screen, outcome);
+    super::packets::show(screen, result);
     screen.field_if_any("Bufferbloat", bufferbloat(outcome));
     screen.field_if_any("RPM", outcome.rpm.as_ref().map(responsiveness));
     screen.field_if_any("Packet loss", loss(outcome));

@@ -4,16 +4,17 @@ use std::sync::{Arc, Mutex, Once};
 use std::time::{Duration, Instant};
 
 use http::StatusCode;
-use speedd_method::{Choices, Recording};
+use speedd_method::{Choices, Recording, USUAL_STABILITY_S};
 use tokio::sync::OnceCell;
 
 use super::demand::{AddressTraffic, Demand};
 use super::run::{Run, Transfer};
-use crate::api::{Direction, NewTest, Report, TestPath, TestResult, TestState};
+use crate::api::{Direction, Kind, NewTest, Report, TestPath, TestResult, TestState};
 use crate::limits::{Ticket, TransferMeter, Turn};
 use crate::net::{self, Connection};
 use crate::server::client::Client;
 use crate::server::error::ApiError;
+use crate::server::packets::Guest;
 use crate::sync::lock;
 
 /// A test ends after this long with neither a report nor any data.
@@ -30,6 +31,7 @@ pub struct Visitor {
     pub traffic: Arc<AddressTraffic>,
     /// The rate of the server's link towards this visitor.
     pub link_mbps: Option<f64>,
+    pub guest: Option<Guest>,
 }
 
 pub struct Session {
@@ -73,7 +75,15 @@ impl Session {
     pub fn exchange(&self, report: Report, connection: &Arc<Connection>) -> Result<TestState, ApiError> {
         let mut state = lock(&self.state);
         state.last_report = Instant::now();
-        let mut reply = TestState { id: self.id.clone(), position: None, t: 0.0, step: None, live: None };
+        let mut reply = TestState {
+            id: self.id.clone(),
+            position: None,
+            t: 0.0,
+            step: None,
+            live: None,
+            packets: None,
+            invitation: None,
+        };
         if let Place::Queued(ticket) = &state.place {
             match ticket.poll() {
                 Turn::Queued { position } => reply.position = Some(u32::try_from(position).unwrap_or(u32::MAX)),
@@ -82,8 +92,14 @@ impl Session {
                     let NewTest { kind, single, only, .. } = self.request;
                     let browser = self.request.tool.as_deref() == Some("page");
                     let demand = Demand::new(self.visitor.link_mbps, self.visitor.traffic.clone());
-                    let run =
-                        Run::new(Choices { browser, kind, single, only }, lease, demand, self.visitor.client.via_proxy);
+                    let seconds = self.request.seconds.unwrap_or(USUAL_STABILITY_S);
+                    let mut run = Run::new(
+                        Choices { browser, kind, single, only, seconds },
+                        lease,
+                        demand,
+                        self.visitor.client.via_proxy,
+                    );
+                    reply.invitation = run.invite(self.visitor.guest.as_ref(), self.request.packets.is_some());
                     state.place = Place::Admitted(Box::new(run));
                 }
             }
@@ -91,6 +107,7 @@ impl Session {
         if let Place::Admitted(run) = &mut state.place {
             run.hear(report, connection);
             (reply.t, reply.step, reply.live) = (run.now(), Some(run.controller().step()), run.controller().live());
+            reply.packets = self.request.packets.map(|_| run.packet_plan());
         }
         Ok(reply)
     }
@@ -114,7 +131,8 @@ impl Session {
     }
 
     pub fn probe_meter(&self) -> Option<TransferMeter> {
-        self.with_run(|run| run.probe_meter())
+        // A stability test has no place that its uploads could count against.
+        self.with_run(|run| run.probe_meter()).filter(|_| self.request.kind != Kind::Stability)
     }
 
     /// Computes and stores the result once, however often it is asked for.
@@ -159,6 +177,7 @@ impl Session {
         run.tick(paused);
         match run.motionless_for() {
             _ if unheard >= LONGEST_WITHOUT_REPORT => Status::Over,
+            Some(_) if self.request.kind == Kind::Stability => Status::Resting,
             Some(motionless) if motionless.min(unheard) >= LONGEST_SILENCE => Status::Over,
             Some(_) => run.beat_interval().map_or(Status::Resting, |beat| Status::Loading { beat }),
             None if finished.get_or_insert_with(Instant::now).elapsed() >= LONGEST_FINISHED => Status::Over,

@@ -1,6 +1,6 @@
 //! Makes the result of a finished test, stores it and counts it.
 
-use speedd_method::Recording;
+use speedd_method::{Kind, Recording, assess, assess_stability};
 
 use super::lifecycle::{Session, Visitor};
 use crate::api::{Details, Source, TestClient, TestPath, TestResult};
@@ -10,7 +10,8 @@ use crate::words;
 
 /// A result that cannot be stored is still shown, and says so in `stored`.
 pub async fn publish(app: &App, session: &Session, recording: Recording, path: TestPath) -> TestResult {
-    let assessment = speedd_method::assess(&recording);
+    let assess = if recording.choices.kind == Kind::Stability { assess_stability } else { assess };
+    let assessment = assess(&recording);
     let (request, Visitor { client, user_agent, .. }) = (&session.request, &session.visitor);
     let address = client.ip;
     let mut result = TestResult {
@@ -29,6 +30,8 @@ pub async fn publish(app: &App, session: &Session, recording: Recording, path: T
         download: assessment.download,
         upload: assessment.upload,
         both: assessment.both,
+        packets: recording.packets.figures.clone(),
+        packets_reason: recording.packets.reason,
         grade: assessment.grade,
         fitness: assessment.fitness,
         path,

@@ -8,6 +8,7 @@ use axum::routing::{delete, post};
 use axum::{Extension, Json, Router};
 use http::{HeaderMap, StatusCode, header};
 use serde::de::DeserializeOwned;
+use speedd_method::LONGEST_STABILITY_S;
 use utoipa::OpenApi;
 
 use super::lifecycle::{Session, Visitor};
@@ -15,6 +16,7 @@ use super::outcome;
 use crate::api::{ErrorBody, Kind, NewTest, Report, TestResult, TestState};
 use crate::net::{self, Connection};
 use crate::server::client::Client;
+use crate::server::packets::Guest;
 use crate::server::{ApiError, App};
 
 const LARGEST_BODY: usize = 32 << 10;
@@ -52,12 +54,20 @@ async fn start_test(
     let user_agent = headers.get(header::USER_AGENT);
     let user_agent =
         user_agent.map(|text| String::from_utf8_lossy(text.as_bytes()).chars().take(LONGEST_USER_AGENT).collect());
-    let ticket = app.limits.enqueue(&client.requester())?;
-    net::prepare_payload().await;
+    let ticket = if request.kind == Kind::Stability {
+        app.limits.stability_ticket(&client.requester())
+    } else {
+        let ticket = app.limits.enqueue(&client.requester())?;
+        net::prepare_payload().await;
+        ticket
+    };
+    let guest = app.packets.get().zip(request.packets).map(|(port, transport)| {
+        Guest::new(port.clone(), transport, app.config.packets.public_address, &client, connection.local.ip())
+    });
     let link_mbps = link_mbps(&app, &connection).await;
     // Behind a proxy that hides the address, tests from one address are not from one line.
     let traffic = if client.is_hidden { Arc::default() } else { app.tests.traffic_of(client.ip) };
-    let session = Arc::new(Session::new(request, Visitor { client, user_agent, traffic, link_mbps }, ticket));
+    let session = Arc::new(Session::new(request, Visitor { client, user_agent, traffic, link_mbps, guest }, ticket));
     let state = session.exchange(Report::default(), &connection)?;
     app.tests.adopt(session);
     Ok(Json(state))
@@ -141,6 +151,9 @@ fn checked(mut request: NewTest) -> Result<NewTest, ApiError> {
         Kind::Full if request.long => Kind::Long,
         kind => kind,
     };
+    if request.seconds.is_some_and(|seconds| !(1..=LONGEST_STABILITY_S).contains(&seconds)) {
+        return Err(ApiError::bad_request(format!("`seconds` must be from 1 to {LONGEST_STABILITY_S}.")));
+    }
     request.reference = request.reference.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
     if request.reference.as_ref().is_some_and(|text| text.chars().count() > LONGEST_REFERENCE) {
         return Err(ApiError::bad_request(format!("A reference may have at most {LONGEST_REFERENCE} characters.")));

@@ -3,14 +3,15 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use speedd_method::{Choices, Controller, Recording, Tick};
+use speedd_method::{Choices, Controller, Recording, Tick, condense_packets};
 
 use super::demand::Demand;
 use super::pulse::BEAT;
 use super::sampler::{Count, Sampler};
-use crate::api::{Direction, Phase, Report, TestPath};
+use crate::api::{Direction, Invitation, Kind, NoPackets, PacketPlan, Phase, Report, TestPath};
 use crate::limits::{Lease, TransferMeter};
 use crate::net::{Connection, HttpVersion};
+use crate::server::packets::{Guest, TestPackets};
 
 /// In an upload's loss probe, gaps are timed to an eighth of the round trip, but no finer than this.
 const SHORTEST_BEAT: Duration = Duration::from_millis(1);
@@ -22,6 +23,7 @@ pub struct Run {
     controller: Controller,
     sampler: Sampler,
     demand: Demand,
+    packets: Option<TestPackets>,
     /// Given up as soon as the last transfer is over.
     lease: Option<Lease>,
     start: Instant,
@@ -37,13 +39,16 @@ impl Run {
         let mut controller = Controller::new(choices);
         controller.route_mut().via_proxy = via_proxy;
         // It may have been freed while the test stood in the queue.
-        tokio::spawn(crate::net::prepare_payload());
+        if choices.kind != Kind::Stability {
+            tokio::spawn(crate::net::prepare_payload());
+        }
         let now = Instant::now();
         Self {
             step_number: controller.step().number,
             controller,
             sampler: Sampler::default(),
             demand,
+            packets: None,
             lease: Some(lease),
             start: now,
             last_motion: now,
@@ -54,6 +59,28 @@ impl Run {
 
     pub fn controller(&self) -> &Controller {
         &self.controller
+    }
+
+    /// Opens the UDP port to the client, or notes why it stays shut.
+    pub fn invite(&mut self, guest: Option<&Guest>, has_asked: bool) -> Option<Invitation> {
+        let Some(guest) = guest else {
+            self.controller.packets_mut().reason =
+                Some(if has_asked { NoPackets::ServerOff } else { NoPackets::NotAsked });
+            return None;
+        };
+        let (packets, invitation) = guest.admit(self.lease.as_ref()?.packet_meter(), self.start);
+        self.packets = Some(packets);
+        Some(invitation)
+    }
+
+    pub fn packet_plan(&self) -> PacketPlan {
+        PacketPlan::of(self.controller.recording(), self.controller.step(), self.controller.live(), self.now())
+    }
+
+    fn record_packets(&mut self) {
+        if let Some(packets) = &self.packets {
+            packets.add_to(self.controller.packets_mut());
+        }
     }
 
     /// Seconds since admission, to a tenth of a millisecond.
@@ -75,6 +102,7 @@ impl Run {
         if matches!(self.controller.step().phase, Phase::Inspect | Phase::Idle) {
             self.note_min_rtt();
         }
+        self.record_packets();
         self.controller.hear(report, self.now());
         self.follow_controller();
     }
@@ -127,6 +155,7 @@ impl Run {
     }
 
     pub fn tick(&mut self, paused: Duration) {
+        self.record_packets();
         self.beat();
         let Some(lease) = &self.lease else { return };
         let mut ticks = self.sampler.tick(self.now()).map(|tick| Tick { paused_ms: paused.as_millis() as u32, ..tick });
@@ -159,14 +188,16 @@ impl Run {
         self.sampler.end_transfers(!self.controller.recording().is_proxied());
     }
 
-    pub fn finished(&self) -> Option<(Recording, TestPath)> {
-        let recording = self.lease.is_none().then(|| self.controller.recording().clone())?;
+    pub fn finished(&mut self) -> Option<(Recording, TestPath)> {
+        let mut recording = self.lease.is_none().then(|| self.controller.recording().clone())?;
+        self.packets = None;
+        condense_packets(&mut recording);
         let (proxied, (http, tls)) = (recording.is_proxied(), self.protocol);
         let path = TestPath {
             http: if proxied { recording.client_http.clone() } else { Some(http.to_string()) },
             tls: (!proxied).then_some(tls),
             congestion_control: recording.route.congestion_control.clone().filter(|_| !proxied),
-            streams: Some(recording.choices.streams()),
+            streams: (recording.choices.kind != Kind::Stability).then(|| recording.choices.streams()),
             proxied,
         };
         Some((recording, path))

@@ -38,7 +38,7 @@ export function runTest(options, onReport, stop) {
     };
     const giveUp = () => finish({ type: "failed", code: measuring ? "network_lost" : "unreachable", message: "" });
     const tellIfHidden = () => {
-      if (!measuring || !document.hidden) return;
+      if (!measuring || !document.hidden || options.kind === "stability") return;
       wasHidden = true;
       worker.postMessage({ type: "hidden" });
     };
@@ -62,6 +62,9 @@ export function runTest(options, onReport, stop) {
     addEventListener("pagehide", () => finish(null), { signal });
     document.addEventListener("visibilitychange", tellIfHidden, { signal });
     wait();
-    worker.postMessage({ type: "start", ...options });
+    const packets = "RTCPeerConnection" in globalThis ? new MessageChannel() : undefined;
+    // Whatever fails here, the test goes on, and its result says that no packets came through.
+    if (packets) import("./packets.js").then(({ connect }) => connect(packets.port2, options.base, signal)).catch(() => {});
+    worker.postMessage({ type: "start", ...options, packetPort: packets?.port1 }, packets ? [packets.port1] : []);
   });
 }

@@ -4,7 +4,7 @@
 // its transfers, and send `DELETE api/v1/tests/ID`, which frees its place. `t` is in seconds since the
 // test left the queue, as in the result's chart.
 
-/** @import {Kind, TestResult} from "../../api.js" */
+/** @import {Kind, LivePackets, TestResult} from "../../api.js" */
 
 /**
  * @typedef {object} Start
@@ -15,6 +15,8 @@
  * @property {"download" | "upload"} [only]
  * @property {string} [reference]
  * @property {string} [token]
+ * @property {number} [seconds] The length of a stability test.
+ * @property {MessagePort} [packetPort] Leads to the worker that sends packets, if the browser has WebRTC.
  */
 
 /**
@@ -30,6 +32,7 @@
  * `phase`: `loss` is a short, gentle transfer that follows some loads. In `both`, each direction has its `rate`.
  * `rate`: up to ten a second; `mbps` is the rate just now, `estimate` the figure to show large.
  * `ramp`: the phase's ramp ended at `t`. A later message may move it.
+ * `packets`: twice a second in a stability test, if its packets get through.
  * `failed`: no result. `code` is `unreachable`, `network_lost`, or the `error` of the server's refusal.
  *
  * @typedef {{type: "admitted", id: string}
@@ -38,6 +41,7 @@
  *   | {type: "rate", direction: "download" | "upload", t: number, mbps: number, estimate: number}
  *   | {type: "ramp", direction: "download" | "upload", t: number}
  *   | {type: "ping", t: number, ms: number}
+ *   | {type: "packets", t: number} & LivePackets
  *   | {type: "result", result: TestResult}
  *   | {type: "failed", code: string, message: string, retryAfter?: number}} Report
  */

@@ -1,9 +1,10 @@
 // Runs a test by following the server's steps. src/client/engine does the same for speedctl.
 
 /** @import {Command, Report, Start} from "./protocol.js" */
-/** @import {Step, TestResult, TestState} from "../../api.js" */
+/** @import {PathEvidence, Step, TestResult, TestState} from "../../api.js" */
 import { inspect } from "../inspect.js";
 import { Journal } from "./journal.js";
+import { PacketLink } from "./packet-link.js";
 import { PATIENCE_MS, Refusal, Server, sleep } from "./server.js";
 import { Transfers } from "./transfers.js";
 
@@ -20,12 +21,13 @@ onmessage = (/** @type {MessageEvent<Command>} */ { data }) => {
 };
 
 /** @param {Start} options */
-async function start({ base, token, kind, single, only, reference }) {
+async function start({ base, token, kind, seconds, single, only, reference, packetPort }) {
   const server = new Server(base, token);
   let code = "unreachable";
   try {
+    const packets = packetPort && "webrtc";
     /** @type {TestState} */
-    let state = await server.post("tests", { kind, single, only, reference, tool: "page", understands: ["any_finding"] });
+    let state = await server.post("tests", { kind, seconds, single, only, reference, packets, tool: "page", understands: ["any_finding"] });
     tell({ type: "admitted", id: state.id });
     while (!state.step) {
       tell({ type: "queued", position: state.position ?? 1 });
@@ -33,7 +35,7 @@ async function start({ base, token, kind, single, only, reference }) {
       state = await server.post(`tests/${state.id}/progress`, {});
     }
     code = "network_lost";
-    tell({ type: "result", result: await follow(server, state.id, state.step) });
+    tell({ type: "result", result: await follow(server, state.id, state.step, new PacketLink(packetPort, state), kind !== "stability") });
   } catch (error) {
     // The server forgets a test whose client it has not heard from.
     if (error instanceof Refusal && error.code !== "unknown_test") {
@@ -48,9 +50,11 @@ async function start({ base, token, kind, single, only, reference }) {
  * @param {Server} server
  * @param {string} id
  * @param {Step} step
+ * @param {PacketLink} packets
+ * @param {boolean} hasLoad
  * @returns {Promise<TestResult>}
  */
-async function follow(server, id, step) {
+async function follow(server, id, step, packets, hasLoad) {
   const transfers = new Transfers(server, id, step);
   const journal = new Journal(transfers, (t, ms) => tell({ type: "ping", t, ms }));
   /** @type {Set<Promise<void>>} */
@@ -63,13 +67,15 @@ async function follow(server, id, step) {
   let rampEnd = null;
 
   /** @param {TestState} state */
-  const hear = ({ t, step: next, live }) => {
+  const hear = ({ t, step: next, live, packets: plan }) => {
     lastReply = performance.now();
     if (!next || t < newest) return;
     const { phase, direction } = next;
     if (phase !== step.phase && (phase === "download" || phase === "upload" || phase === "loss" || phase === "both")) tell({ type: "phase", phase, t });
     [step, newest] = [next, t];
     transfers.follow(step);
+    packets.follow(plan);
+    if (plan?.live) tell({ type: "packets", t, ...plan.live });
     if (!live || !direction) return;
     tell({ type: "rate", direction, t, mbps: live.mbps, estimate: live.estimate });
     if (typeof live.upload_mbps === "number") tell({ type: "rate", direction: "upload", t, mbps: live.upload_mbps, estimate: live.upload_mbps });
@@ -83,17 +89,19 @@ async function follow(server, id, step) {
   };
 
   tell({ type: "phase", phase: "idle", t: 0 });
-  void inspect(server.base, server.headers, id).then((path) => (journal.path = path));
+  // The inspection uploads data, and tells nothing of packets.
+  if (hasLoad) void inspect(server.base, server.headers, id).then((path) => (journal.path = path));
+  else journal.path = /** @type {PathEvidence} */ ({});
   try {
     while (step.phase !== "done") {
       if (refusal) throw refusal;
-      const report = { ...journal.report(step), hidden: hidden || undefined };
+      const report = { ...journal.report(step), hidden: hidden || undefined, replies: packets.report(step) };
       const lane = server.post(`tests/${id}/progress`, report).then(hear, miss).finally(() => lanes.delete(lane));
       lanes.add(lane);
       await sleep(step.pause_ms);
       if (lanes.size >= LANES) await Promise.race(lanes);
     }
-    const report = journal.report(step);
+    const report = { ...journal.report(step), replies: packets.report(step) };
     while (!refusal) {
       const result = await server.post(`tests/${id}/result`, report).catch(miss);
       if (result) return result;

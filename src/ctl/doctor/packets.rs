@@ -1,0 +1,51 @@
+//! The UDP port for packets. A test works without it, so what is in its way is a note and no fault.
+
+use super::check::{Check, Severity};
+use super::firewall;
+use super::ports::{self, Port};
+use crate::api::{self, Kind, NewTest, NoPackets};
+use crate::client::engine;
+use crate::client::http::Target;
+use crate::config::Config;
+
+const CODE: &str = "packets";
+const WITHOUT: &str = "so tests measure loss and jitter less well";
+
+pub fn of_host(config: &Config, running: Option<&api::Daemon>) -> Vec<Check> {
+    if !config.packets.enabled {
+        return vec![Check::ok(CODE, "UDP packets are switched off.")];
+    }
+    let configured = config.server.listen.iter().chain(&config.tls.addresses()).map(|it| it.0).collect::<Vec<_>>();
+    let address = match running {
+        Some(daemon) => daemon.packets.as_ref().and_then(|address| address.parse().ok()),
+        None => config.packets.address(&configured),
+    };
+    let Some(address) = address else {
+        return vec![Check::note(CODE, format!("speedd has no UDP port, {WITHOUT}."), "`speedctl status` says why.")];
+    };
+    let port = Port { protocol: "udp", address };
+    let mut obstacles: Vec<Check> = running.is_none().then(|| ports::obstacle(&port)).flatten().into_iter().collect();
+    // Others have been told already that only root can read the rules.
+    if nix::unistd::geteuid().is_root() {
+        obstacles.extend(firewall::check(&[port]).into_iter().filter(|check| check.severity == Severity::Fault));
+    }
+    if obstacles.is_empty() {
+        return vec![Check::ok(CODE, format!("Nothing on this host is in the way of port {}/udp.", address.port()))];
+    }
+    obstacles.into_iter().map(|check| Check { code: CODE, severity: Severity::Note, ..check }).collect()
+}
+
+/// Runs the shortest stability test. A server that refuses it, or is too old for it, gives no check.
+pub async fn of_path(target: &Target) -> Option<Check> {
+    let request = NewTest { kind: Kind::Stability, seconds: Some(1), unstored: true, ..NewTest::default() };
+    Some(match engine::run(target, request, |_| {}).await.ok()?.packets_reason {
+        None => Check::ok(CODE, "UDP packets reach the server and come back."),
+        Some(NoPackets::ServerOff) => Check::ok(CODE, "The server has no UDP port for packets."),
+        Some(_) => Check::note(
+            CODE,
+            format!("No UDP packet came back from the server, {WITHOUT}."),
+            "Open or forward the UDP port that `speedctl doctor` names on the server. Behind a proxy or NAT, see \
+             `listen` and `public_address` under [packets].",
+        ),
+    })
+}

@@ -1,0 +1,8 @@
+//! The UDP port, which answers the packets of admitted tests and nothing else.
+
+mod invitation;
+mod port;
+mod responder;
+
+pub use invitation::{Guest, TestPackets};
+pub use port::PacketPort;
