@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
+use unicode_normalization::UnicodeNormalization;
 
 /// Text that cannot move a terminal's cursor, start a log line or reverse what follows it.
 pub fn printable(text: &str) -> String {
@@ -33,6 +34,27 @@ pub fn safe_json(json: &str) -> Cow<'_, str> {
         }
     }
     safe.into()
+}
+
+/// Text as a search compares it: without letter case and accents.
+pub fn folded(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let mut plain = String::with_capacity(text.len());
+    for c in text.nfkd().flat_map(char::to_lowercase) {
+        match c {
+            '\u{300}'..='\u{36f}' => {}
+            // Unicode does not decompose these.
+            'ß' => plain.push_str("ss"),
+            'ø' => plain.push('o'),
+            'ł' => plain.push('l'),
+            'đ' => plain.push('d'),
+            'ı' => plain.push('i'),
+            c => plain.push(c),
+        }
+    }
+    plain
 }
 
 /// Three digits where there are so many: more would claim a precision that no test has.
@@ -101,6 +123,12 @@ mod tests {
             assert_eq!(serde_json::from_str::<String>(&json).unwrap(), text);
             assert_eq!(printable(&json), json);
         }
+    }
+
+    #[test]
+    fn a_search_ignores_case_and_accents_however_they_are_encoded() {
+        let texts = ["TÉLÉCOM", "Te\u{301}le\u{301}com", "Türk İletışim", "Łódź", "Straße", "ＡＢ"];
+        assert_eq!(texts.map(folded), ["telecom", "telecom", "turk iletisim", "lodz", "strasse", "ab"]);
     }
 
     #[test]

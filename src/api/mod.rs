@@ -1,6 +1,7 @@
 //! What goes over the wire, as JSON. A released field is a promise.
 
 mod connection;
+mod csv;
 mod error;
 mod import;
 mod inspect;

@@ -4,10 +4,14 @@ use ipnet::IpNet;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{FindingCode, Source};
+use super::{FindingCode, Kind, Source};
 use crate::config::Network;
 
-/// A result must meet every condition that is given.
+pub const LONGEST_REFERENCE: usize = 128;
+
+/// A result must meet every condition that is given. The help desk, the control socket and CSV all use this value.
+///
+/// A daemon refuses a condition that it does not know, so the newer ones are sent only when they are given.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ResultFilter {
@@ -21,17 +25,109 @@ pub struct ResultFilter {
     pub network: Option<IpNet>,
     pub finding: Option<FindingCode>,
     pub source: Option<Source>,
-    /// Part of the reference or of the provider's name, in any letter case.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<Kind>,
+    /// Part of the reference. This and the next three ignore letter case and accents.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference_part: Option<String>,
+    /// Part of the provider's name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub provider: Option<String>,
+    /// Part of LibreSpeed's `extra`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub extra: Option<String>,
+    /// Part of any of those three.
     pub text: Option<String>,
     /// No more than this many, the newest first.
     pub limit: Option<u64>,
 }
 
+/// What a condition compares with. Whoever shows a time puts it into the reader's zone.
+pub enum Operand {
+    Text(String),
+    Time(Timestamp),
+}
+
 impl ResultFilter {
+    pub const KINDS: [Kind; 5] = [Kind::Full, Kind::Long, Kind::Quick, Kind::Both, Kind::Stability];
+
     /// Reads a CIDR or a bare address.
     pub fn parse_network(text: &str) -> Option<IpNet> {
         text.parse().ok().map(|Network(network)| network)
     }
+
+    /// The conditions in words, each of which can follow "where".
+    pub fn conditions(&self) -> Vec<(&'static str, Operand)> {
+        let Self {
+            since,
+            until,
+            reference,
+            network,
+            finding,
+            source,
+            kind,
+            reference_part,
+            provider,
+            extra,
+            text,
+            limit: _,
+        } = self;
+        let quoted = |text: &Option<String>| text.as_ref().map(|text| Operand::Text(format!("“{text}”")));
+        let word = |word: &str| Operand::Text(word.to_owned());
+        let address = |network: IpNet| match network.prefix_len() == network.max_prefix_len() {
+            true => network.addr().to_string(),
+            false => network.to_string(),
+        };
+        let all = [
+            ("the reference is", quoted(reference)),
+            ("the reference contains", quoted(reference_part)),
+            ("the provider contains", quoted(provider)),
+            ("the extra contains", quoted(extra)),
+            ("the reference, provider or extra contains", quoted(text)),
+            ("the address matches", network.map(address).map(Operand::Text)),
+            ("a finding is", finding.map(FindingCode::as_str).map(word)),
+            ("the source is", source.map(Source::as_str).map(word)),
+            ("the kind of test is", kind.map(Kind::as_str).map(word)),
+            ("the time is at or after", since.map(Operand::Time)),
+            ("the time is before", until.map(Operand::Time)),
+        ];
+        all.into_iter().filter_map(|(words, operand)| Some((words, operand?))).collect()
+    }
+
+    /// Leaves out the results that arrive after the count, so that a deletion takes what was confirmed.
+    pub fn without_later_results(self, tally: &Tally) -> Self {
+        let after_newest = tally.newest.and_then(|time| Timestamp::from_millisecond(time.as_millisecond() + 1).ok());
+        Self { until: after_newest.or(self.until), ..self }
+    }
+}
+
+/// What a filter matches.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tally {
+    pub results: u64,
+    /// Those whose address was truncated to a wider network than the filter's, and so may be someone else's.
+    pub truncated: u64,
+    /// The network that they were truncated to.
+    pub truncated_to: Option<IpNet>,
+    pub newest: Option<Timestamp>,
+}
+
+impl Tally {
+    pub fn warning(&self) -> Option<String> {
+        let (count, network) = (self.truncated, self.truncated_to?);
+        Some(format!(
+            "This includes everyone in {network}: for {count} of these results only that network was stored, \
+             so they may be from other addresses."
+        ))
+    }
+}
+
+/// The reference in a ticket link, `https://host/?ref=REFERENCE`, as the page reads it.
+pub fn reference_in_link(text: &str) -> Option<String> {
+    let (_, query) = text.trim().split('#').next()?.split_once('?')?;
+    let (_, reference) = form_urlencoded::parse(query.as_bytes()).find(|(name, _)| name == "ref")?;
+    Some(reference.trim().to_owned()).filter(|reference| !reference.is_empty())
 }
 
 /// The id in `ID`, `https://host/r/ID` or `https://host/results/?id=ID`.

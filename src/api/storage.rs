@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Notice, Source, TestResult, Trust};
+use super::{Kind, Notice, Source, TestResult, Trust};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -70,12 +70,24 @@ pub struct ResultSummary {
     pub tool: String,
     pub method: Option<u32>,
     pub user_agent: Option<String>,
+    #[serde(default)]
+    pub kind: Kind,
+    /// Packets that the line loses when it is not full.
+    #[serde(default)]
+    pub download_loss_percent: Option<f64>,
+    #[serde(default)]
+    pub upload_loss_percent: Option<f64>,
 }
 
 impl ResultSummary {
     /// The latency under load in the worse direction.
     pub fn loaded_latency_ms(&self) -> Option<f64> {
         self.download_latency_ms.into_iter().chain(self.upload_latency_ms).reduce(f64::max)
+    }
+
+    /// The kind of test, unless it is the usual one.
+    pub fn unusual_kind(&self) -> Option<&str> {
+        (self.kind != Kind::Full).then(|| self.kind.as_str())
     }
 
     /// Why the figures may not describe the line: the source if it is not speedd, else the trust.
@@ -85,7 +97,7 @@ impl ResultSummary {
     }
 }
 
-/// How many results a request matched or deleted.
+/// How many results a request deleted.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct ResultCount {
     pub results: u64,

@@ -38,6 +38,11 @@ impl Token {
         !self.0.is_empty()
     }
 
+    /// For the link that lets a customer in. It must reach no log.
+    pub fn for_link(&self) -> Option<&str> {
+        self.is_set().then_some(&self.0)
+    }
+
     pub fn matches(&self, offered: &[u8]) -> bool {
         self.is_set() && bool::from(self.0.as_bytes().ct_eq(offered))
     }

@@ -1,4 +1,4 @@
-//! The `[admin]` section: the password of the help desk's page.
+//! The `[admin]` section: the help desk's password, and what it may do.
 
 use std::ops::RangeInclusive;
 
@@ -17,6 +17,8 @@ const MAX_MEMORY_KIB: u32 = 256 * 1024;
 pub struct Admin {
     /// An Argon2 hash from `speedctl hash-password`. While it is empty, `/admin` is off.
     pub password_hash: String,
+    /// Whether those who sign in may delete results.
+    pub allow_delete: bool,
 }
 
 impl Admin {

@@ -1,7 +1,6 @@
 //! Work on many results. Each call takes short turns on the database's thread.
 
 use futures_util::{Stream, TryStreamExt, stream};
-use jiff::Timestamp;
 use rusqlite::Row;
 
 use super::clock::Now;
@@ -9,10 +8,9 @@ use super::database::Database;
 use super::queue::JobKind;
 use super::read::{self, column};
 use super::scan::{Cursor, Scan};
-use super::trend::TrendBuilder;
 use super::worker::Access;
 use super::write::{BATCH, PreparedImport};
-use super::{NewResult, Store, StoreError, Trend};
+use super::{NewResult, Store, StoreError};
 use crate::api::{ImportMode, ImportOutcome, ResultFilter, ResultSummary, StoredResult};
 
 /// A whole result with its samples is far larger than a line of a list.
@@ -35,7 +33,9 @@ impl Store {
         filter: ResultFilter,
         from: Option<Cursor>,
     ) -> impl Stream<Item = Result<Vec<(Cursor, ResultSummary)>, StoreError>> + use<> {
-        self.pages(Scan::new(filter, from), BATCH, |_, row| Ok((Cursor::at(row)?, read::summary(row)?)))
+        self.pages(Scan::new(filter, from), BATCH, |database, row| {
+            Ok((Cursor::at(row)?, read::summary(database, row)?))
+        })
     }
 
     pub fn export(
@@ -52,19 +52,6 @@ impl Store {
         self.pages(Scan::new(filter, None), usize::MAX, |_, _| Ok(()))
             .try_fold(0, |count, page| async move { Ok(count + page.len() as u64) })
             .await
-    }
-
-    pub async fn trend(&self, filter: ResultFilter, now: Timestamp) -> Result<Trend, StoreError> {
-        let mut trend = TrendBuilder::new(now.as_millisecond());
-        let mut scan = Scan::new(filter, None);
-        while !scan.is_done() {
-            let turn = move |database: &mut Database| {
-                scan.turn(database, usize::MAX, |row| trend.add(row))?;
-                Ok((scan, trend))
-            };
-            (scan, trend) = self.queue().run(JobKind::Bulk, Access::Read, turn).await?;
-        }
-        Ok(trend.finish())
     }
 
     pub async fn delete_matching(&self, filter: ResultFilter) -> Result<u64, StoreError> {

@@ -6,6 +6,7 @@ mod clock;
 mod database;
 mod error;
 mod handle;
+mod matching;
 mod prepared;
 mod privacy;
 mod provider;
@@ -14,6 +15,7 @@ mod read;
 mod reserve;
 mod scan;
 mod schema;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod trend;

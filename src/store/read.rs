@@ -10,12 +10,12 @@ use rusqlite::{OptionalExtension, Row};
 use super::StoreError;
 use super::database::Database;
 use super::prepared::BASE32;
-use crate::api::{ResultSummary, StoredResult, TestResult};
+use crate::api::{Kind, ResultFilter, ResultSummary, StoredResult, TestResult};
 
 /// The columns of `results` that a scan selects, in the order of [`column`].
 pub const COLUMNS: &str = "seq, id, time_ms, reference, download_mbps, upload_mbps,
     download_lower_bound, upload_lower_bound, idle_latency_ms, jitter_ms, download_latency_ms,
-    upload_latency_ms, grade, trust, findings, address, provider, source, tool, method, user_agent";
+    upload_latency_ms, grade, trust, findings, address, provider, source, tool, method, user_agent, kind";
 
 /// Positions in [`COLUMNS`]. Looking them up by name would be most of the cost of a scan.
 pub mod column {
@@ -40,9 +40,29 @@ pub mod column {
     pub const TOOL: usize = 18;
     pub const METHOD: usize = 19;
     pub const USER_AGENT: usize = 20;
+    pub const KIND: usize = 21;
 }
 
-pub fn summary(row: &Row) -> Result<ResultSummary, StoreError> {
+/// Empty if it is null.
+pub fn text<'a>(row: &'a Row, column: usize) -> &'a str {
+    row.get_ref(column).ok().and_then(|value| value.as_str().ok()).unwrap_or("")
+}
+
+pub fn kind(row: &Row) -> Kind {
+    let name = text(row, column::KIND);
+    ResultFilter::KINDS.into_iter().find(|kind| kind.as_str() == name).unwrap_or(Kind::Unknown)
+}
+
+pub fn summary(database: &Database, row: &Row) -> Result<ResultSummary, StoreError> {
+    // No filter needs the losses, so they stay in the document, where every earlier result has them too.
+    let (download_loss_percent, upload_loss_percent) = database
+        .connection
+        .prepare_cached(
+            "SELECT coalesce(result ->> '$.download.loss_percent', result ->> '$.packets.idle.down_loss_percent'),
+                    coalesce(result ->> '$.upload.loss_percent', result ->> '$.packets.idle.up_loss_percent')
+             FROM documents WHERE seq = ?",
+        )?
+        .query_row([row.get::<_, i64>(column::SEQ)?], |losses| losses.try_into())?;
     Ok(ResultSummary {
         id: row.get(column::ID)?,
         time: Timestamp::from_millisecond(row.get(column::TIME)?).unwrap_or_default(),
@@ -64,6 +84,9 @@ pub fn summary(row: &Row) -> Result<ResultSummary, StoreError> {
         tool: row.get(column::TOOL)?,
         method: row.get(column::METHOD)?,
         user_agent: row.get(column::USER_AGENT)?,
+        kind: kind(row),
+        download_loss_percent,
+        upload_loss_percent,
     })
 }
 

@@ -11,6 +11,7 @@ use rusqlite::{Row, params};
 
 use super::StoreError;
 use super::database::Database;
+use super::matching::Matcher;
 use super::read::{COLUMNS, column};
 use crate::api::ResultFilter;
 
@@ -46,6 +47,7 @@ impl FromStr for Cursor {
 
 pub struct Scan {
     filter: ResultFilter,
+    matcher: Matcher,
     cursor: Cursor,
     /// Matches still wanted. Zero at the end.
     left: u64,
@@ -54,9 +56,9 @@ pub struct Scan {
 impl Scan {
     pub fn new(mut filter: ResultFilter, from: Option<Cursor>) -> Self {
         filter.reference = filter.reference.map(|text| text.trim().to_lowercase());
-        filter.text = filter.text.map(|text| text.trim().to_lowercase());
+        let matcher = Matcher::new(filter.clone());
         let end = Cursor { time_ms: filter.until.map_or(i64::MAX, |time| time.as_millisecond()), seq: i64::MIN };
-        Self { cursor: from.map_or(end, |from| from.min(end)), left: filter.limit.unwrap_or(u64::MAX), filter }
+        Self { cursor: from.map_or(end, |from| from.min(end)), left: filter.limit.unwrap_or(u64::MAX), filter, matcher }
     }
 
     pub fn is_done(&self) -> bool {
@@ -95,7 +97,7 @@ impl Scan {
                 break;
             };
             self.cursor = Cursor::at(row)?;
-            if self.matches(row) {
+            if self.matcher.matches(database, row)? {
                 visit(row)?;
                 visited += 1;
                 self.left -= 1;
@@ -106,27 +108,5 @@ impl Scan {
             }
         }
         Ok(())
-    }
-
-    fn matches(&self, row: &Row) -> bool {
-        let text = |column| {
-            let value = row.get_ref(column).ok();
-            value.and_then(|value| value.as_str().ok()).unwrap_or("")
-        };
-        let filter = &self.filter;
-        filter.source.is_none_or(|source| text(column::SOURCE) == source.as_str())
-            && filter.finding.is_none_or(|wanted| {
-                let mut codes = text(column::FINDINGS).split(' ');
-                codes.any(|code| code == wanted.as_str())
-            })
-            && filter.network.is_none_or(|wanted| {
-                ResultFilter::parse_network(text(column::ADDRESS))
-                    .is_some_and(|kept| wanted.contains(&kept) || kept.contains(&wanted))
-            })
-            && filter.text.as_ref().is_none_or(|wanted| {
-                [column::REFERENCE, column::PROVIDER]
-                    .into_iter()
-                    .any(|column| text(column).to_lowercase().contains(wanted))
-            })
     }
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use rusqlite::Row;
 
 use super::StoreError;
-use super::read::column;
-use crate::api::Trust;
+use super::read::{self, column};
+use crate::api::{Kind, Trust};
 
 const MINUTE_MS: i64 = 60_000;
 const SHORTEST_PERIOD_MS: i64 = 5 * MINUTE_MS;
@@ -21,11 +21,19 @@ pub struct Trend {
     /// The oldest comes first.
     pub periods: Vec<PeriodStats>,
     pub overall: PeriodStats,
+    /// Results that are left out, as they have no usable figures.
+    pub invalid: u64,
+    /// Results that are left out, as their figures cannot be compared with the rest, by the name of their kind.
+    pub other_kinds: BTreeMap<&'static str, u64>,
 }
 
 /// Builds a trend from the newest result backwards, merging its periods whenever it outgrows them.
 pub struct TrendBuilder {
     now_ms: i64,
+    /// The one kind that was asked for. Without it, the trend is that of full tests.
+    kind: Option<Kind>,
+    invalid: u64,
+    other_kinds: BTreeMap<&'static str, u64>,
     period_ms: i64,
     /// By the period's number since 1970.
     periods: BTreeMap<i64, PeriodStats>,
@@ -33,7 +41,7 @@ pub struct TrendBuilder {
 
 #[derive(Debug, Clone, Default)]
 pub struct PeriodStats {
-    /// All results. The figures leave out the invalid ones.
+    /// A result may lack some of the figures, so each has a count of its own.
     pub results: u64,
     pub download_mbps: Histogram,
     pub upload_mbps: Histogram,
@@ -43,19 +51,25 @@ pub struct PeriodStats {
 }
 
 impl TrendBuilder {
-    pub fn new(now_ms: i64) -> Self {
-        Self { now_ms, period_ms: SHORTEST_PERIOD_MS, periods: BTreeMap::new() }
+    pub fn new(now_ms: i64, kind: Option<Kind>) -> Self {
+        let (other_kinds, periods) = Default::default();
+        Self { now_ms, kind, invalid: 0, other_kinds, period_ms: SHORTEST_PERIOD_MS, periods }
     }
 
     pub fn add(&mut self, row: &Row) -> Result<(), StoreError> {
-        let figures = self.period_of(row.get(column::TIME)?);
-        figures.results += 1;
-        if row.get_ref(column::TRUST)?.as_str().ok() != Some(Trust::Invalid.as_str()) {
+        let kind = read::kind(row);
+        if !self.kind.map_or(kind.is_full(), |wanted| wanted == kind) {
+            *self.other_kinds.entry(kind.as_str()).or_default() += 1;
+        } else if read::text(row, column::TRUST) == Trust::Invalid.as_str() {
+            self.invalid += 1;
+        } else {
+            let figures = self.period_of(row.get(column::TIME)?);
             let loaded = [row.get::<_, Option<f64>>(column::DOWNLOAD_LATENCY)?, row.get(column::UPLOAD_LATENCY)?];
-            figures.download_mbps.add(row.get(column::DOWNLOAD)?);
-            figures.upload_mbps.add(row.get(column::UPLOAD)?);
-            figures.idle_latency_ms.add(row.get(column::IDLE_LATENCY)?);
-            figures.loaded_latency_ms.add(loaded.into_iter().flatten().reduce(f64::max));
+            figures.results += 1;
+            figures.download_mbps.add(row.get(column::DOWNLOAD)?, row.get(column::DOWNLOAD_LOWER_BOUND)?);
+            figures.upload_mbps.add(row.get(column::UPLOAD)?, row.get(column::UPLOAD_LOWER_BOUND)?);
+            figures.idle_latency_ms.add(row.get(column::IDLE_LATENCY)?, false);
+            figures.loaded_latency_ms.add(loaded.into_iter().flatten().reduce(f64::max), false);
         }
         Ok(())
     }
@@ -67,7 +81,14 @@ impl TrendBuilder {
         let periods: Vec<_> = (first..=last).map(|number| self.periods.remove(&number).unwrap_or_default()).collect();
         let mut overall = PeriodStats::default();
         periods.iter().for_each(|figures| overall.merge(figures));
-        Trend { start_ms: first * self.period_ms, period_ms: self.period_ms, periods, overall }
+        Trend {
+            start_ms: first * self.period_ms,
+            period_ms: self.period_ms,
+            periods,
+            overall,
+            invalid: self.invalid,
+            other_kinds: self.other_kinds,
+        }
     }
 
     /// A time from a clock that ran ahead counts as the present.
@@ -104,19 +125,27 @@ impl PeriodStats {
 pub struct Histogram {
     bins: BTreeMap<i16, (u32, f32)>,
     count: u64,
+    /// The lowest bin with a value that is only a lower bound.
+    least_bound: Option<i16>,
 }
 
 impl Histogram {
-    fn add(&mut self, value: Option<f64>) {
+    fn add(&mut self, value: Option<f64>, is_lower_bound: bool) {
         let Some(value) = value.filter(|value| (0.0..1e9).contains(value)) else {
             return;
         };
         let bin = (value.max(0.001).ln() * 50.0).floor() as i16;
         self.add_to_bin(bin, 1, value as f32);
+        self.note_bound(is_lower_bound.then_some(bin));
     }
 
     fn merge(&mut self, other: &Self) {
         other.bins.iter().for_each(|(&bin, &(count, mean))| self.add_to_bin(bin, count, mean));
+        self.note_bound(other.least_bound);
+    }
+
+    fn note_bound(&mut self, bin: Option<i16>) {
+        self.least_bound = self.least_bound.into_iter().chain(bin).min();
     }
 
     fn add_to_bin(&mut self, bin: i16, added: u32, their_mean: f32) {
@@ -124,6 +153,16 @@ impl Histogram {
         *count += added;
         *mean += (their_mean - *mean) * added as f32 / *count as f32;
         self.count += u64::from(added);
+    }
+
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    /// A lower bound that lies above the median could not move it by being higher still.
+    pub fn is_median_a_lower_bound(&self) -> bool {
+        let below = |bin: i16| self.bins.range(..bin).map(|(_, &(count, _))| u64::from(count)).sum::<u64>();
+        self.least_bound.is_some_and(|bin| below(bin) <= self.count / 2)
     }
 
     /// The value that `share` of all values lie below, within 2 %.
@@ -154,7 +193,7 @@ mod tests {
         for _ in 0..200 {
             let span = 1 << random.u32(10..40);
             let times: Vec<i64> = (0..50).map(|_| now_ms - random.i64(0..span)).collect();
-            let mut builder = TrendBuilder::new(now_ms);
+            let mut builder = TrendBuilder::new(now_ms, None);
             times.iter().for_each(|&time| builder.period_of(time).results += 1);
             let trend = builder.finish();
             assert!(PERIODS.contains(&trend.periods.len()));
@@ -167,13 +206,23 @@ mod tests {
     }
 
     #[test]
+    fn a_median_is_a_lower_bound_only_if_one_could_move_it() {
+        let with_bound_at = |place: usize| {
+            let mut spread = Histogram::default();
+            (0..5).for_each(|index| spread.add(Some(10.0 * (index + 1) as f64), index == place));
+            spread.is_median_a_lower_bound()
+        };
+        assert_eq!([0, 2, 3, 9].map(with_bound_at), [true, true, false, false]);
+    }
+
+    #[test]
     fn medians_are_within_two_percent() {
         let mut random = fastrand::Rng::with_seed(9);
         for _ in 0..200 {
             let mut values: Vec<f64> =
                 (0..random.usize(1..400)).map(|_| 10_f64.powf(random.f64() * 5.0 - 1.0)).collect();
             let mut spread = Histogram::default();
-            values.iter().for_each(|&value| spread.add(Some(value)));
+            values.iter().for_each(|&value| spread.add(Some(value), false));
             values.sort_by(f64::total_cmp);
             let exact = (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0;
             let found = spread.quantile(0.5).unwrap();

@@ -159,8 +159,8 @@ fn insert(connection: &Connection, record: &PreparedResult, age_ms: i64) -> rusq
                 id, time_ms, reference, download_mbps, upload_mbps, download_lower_bound,
                 upload_lower_bound, idle_latency_ms, jitter_ms, download_latency_ms,
                 upload_latency_ms, grade, trust, findings, address, provider, source, tool, method,
-                user_agent, reference_folded, stored_age_ms
-            ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                user_agent, reference_folded, stored_age_ms, kind
+            ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         )?
         .insert(params![
             result.id,
@@ -185,6 +185,7 @@ fn insert(connection: &Connection, record: &PreparedResult, age_ms: i64) -> rusq
             record.user_agent,
             result.reference.as_deref().map(str::to_lowercase),
             age_ms,
+            result.kind.as_str(),
         ])?;
     connection
         .prepare_cached("INSERT INTO documents (seq, result, details, samples) VALUES (?, ?, ?, ?)")?

@@ -100,20 +100,21 @@ export const tcpRelay = () => ({
 });
 
 /** Starts a line with speedd at its far end, for as long as the test `t` runs. */
-export async function startSite(t, spec) {
+export async function startSite(t, spec, toml) {
   const line = await startLine(spec);
   const ends = [line.stop];
   t.after(async () => {
     for (const end of ends.reverse()) await end();
   });
   const server = 'trusted_proxies = ["127.0.0.1"]';
-  const daemon = await startDaemon({ line, server, hosts: [line.serverIp, "127.0.0.1"] });
+  const daemon = await startDaemon({ line, server, toml, hosts: [line.serverIp, "127.0.0.1"] });
   ends.push(daemon.stop);
   const browser = await launch("chromium", { line, acceptInsecureCerts: true, args: ["--ignore-certificate-errors"] });
   ends.push(() => browser.close());
 
   return {
     url: daemon.url,
+    daemon,
     /** Makes the server's host send to the client with this algorithm, as its default would. */
     sendWith: (algorithm) => execFileSync("ip", ["-n", line.serverNs, "route", "add", line.clientIp, "dev", "line", "congctl", algorithm]),
     /** Calls `work` with the URL of a proxy that runs meanwhile. */

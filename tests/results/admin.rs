@@ -92,10 +92,6 @@ fn guessing_is_limited_for_each_client_even_side_by_side() {
     assert!(attempt("2001:db8:1::1", PASSWORD).header("set-cookie").unwrap().ends_with("; Secure"));
 }
 
-fn linked_ids(page: &str) -> Vec<String> {
-    page.split("href=\"admin?id=").skip(1).map(|rest| rest[..20].to_owned()).collect()
-}
-
 #[test]
 fn the_search_finds_by_reference_address_provider_and_link() {
     let daemon = with_fixture(&admin_section(), "");
@@ -129,8 +125,9 @@ fn a_whole_reference_finds_only_itself() {
 fn paging_shows_each_result_once() {
     let daemon = with_fixture(&admin_section(), &copies(72));
     let admin = sign_in(&daemon);
-    let (mut seen, mut query) = (Vec::new(), Some(String::new()));
+    let (mut seen, mut query) = (Vec::new(), Some("?period=all".to_owned()));
     while let Some(page) = query.map(|query| admin(&query).text()) {
+        assert!(page.contains(&format!("{}–{} of 75", seen.len() + 1, seen.len() + 25)), "{page}");
         seen.extend(linked_ids(&page));
         let link = page.split_once("\">Older<").and_then(|(before, _)| before.rsplit_once("href=\"admin"));
         query = link.map(|(_, query)| query.to_owned());

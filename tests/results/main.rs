@@ -2,6 +2,8 @@
 
 mod admin;
 mod commands;
+mod desk_deletion;
+mod desk_search;
 mod durability;
 mod format;
 mod privacy;

@@ -124,12 +124,32 @@ pub fn submit_password(url: &str, password: &str, headers: &[(&str, &str)]) -> R
     http::request("POST", url, headers, form.as_bytes())
 }
 
+/// Signs in, and gives the session's cookie.
+pub fn session(daemon: &Daemon) -> String {
+    let reply = submit_password(&daemon.url("admin"), PASSWORD, &[]);
+    reply.header("set-cookie").expect("a session").split(';').next().unwrap().to_owned()
+}
+
 /// Signs in, and gives a way to fetch admin pages by their query.
 pub fn sign_in(daemon: &Daemon) -> impl Fn(&str) -> Reply + use<> {
-    let url = daemon.url("admin");
-    let reply = submit_password(&url, PASSWORD, &[]);
-    let cookie = reply.header("set-cookie").expect("a session").split(';').next().unwrap().to_owned();
+    let (url, cookie) = (daemon.url("admin"), session(daemon));
     move |query| http::request("GET", &format!("{url}{query}"), &[("Cookie", &cookie)], b"")
+}
+
+pub fn linked_ids(page: &str) -> Vec<String> {
+    page.split("href=\"admin?id=").skip(1).map(|rest| rest[..20].to_owned()).collect()
+}
+
+/// What follows `before` in a page, up to `after`, with its entities decoded.
+#[track_caller]
+pub fn between(page: &str, before: &str, after: &str) -> String {
+    let rest = page.split_once(before).unwrap_or_else(|| panic!("no {before} in {page}")).1;
+    rest.split(after).next().unwrap().replace("&#34;", "\"").replace("&#38;", "&")
+}
+
+/// A page without its tags.
+pub fn words(reply: Reply) -> String {
+    reply.text().split('<').map(|part| part.split_once('>').map_or("", |(_, text)| text)).collect()
 }
 
 /// An mmdb file in which 128.0.0.0/1 belongs to `provider`.

@@ -9,7 +9,7 @@ use http::Method;
 
 use super::filter::{self, Filter};
 use super::lines;
-use crate::api::{ResultCount, ResultFilter};
+use crate::api::{ResultCount, ResultFilter, Tally};
 use crate::ctl::control::{Control, NotRunning, json};
 
 #[derive(clap::Args)]
@@ -24,22 +24,26 @@ pub struct Args {
     #[arg(long, short)]
     yes: bool,
     #[command(flatten)]
-    filter: Filter,
+    filter: Box<Filter>,
 }
 
 pub async fn run(args: Args, daemon: &Control) -> anyhow::Result<ExitCode> {
     if !args.ids.is_empty() {
         return by_id(&args.ids, daemon).await;
     }
-    let filter = args.filter.with_limit(None)?;
+    let mut filter = args.filter.with_limit(None)?;
     ensure!(args.all || filter != ResultFilter::default(), "say which results to delete: ids, a filter, or --all");
+    let tally: Tally = json(lines::post(daemon, "/results/count", &filter).await?).await?;
+    if let Some(warning) = tally.warning() {
+        eprintln!("{warning}");
+    }
     if !args.yes {
-        let ResultCount { results } = json(lines::post(daemon, "/results/count", &filter).await?).await?;
-        if results == 0 {
+        if tally.results == 0 {
             eprintln!("No stored result matches.");
             return Ok(ExitCode::SUCCESS);
         }
-        confirm(results)?;
+        confirm(tally.results)?;
+        filter = filter.without_later_results(&tally);
     }
     let ResultCount { results } = json(lines::post(daemon, "/results/delete", &filter).await?).await?;
     writeln!(stdout(), "Deleted {}.", counted(results))?;

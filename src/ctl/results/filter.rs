@@ -6,7 +6,7 @@ use ipnet::IpNet;
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
 
-use crate::api::{FindingCode, ResultFilter, Source};
+use crate::api::{FindingCode, Kind, ResultFilter, Source, reference_in_link};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Filters")]
@@ -18,8 +18,23 @@ pub struct Filter {
     #[arg(long, value_name = "TIME", value_parser = time)]
     until: Option<Timestamp>,
     /// With this reference, in any letter case
-    #[arg(long = "ref", value_name = "TEXT", value_parser = reference)]
+    #[arg(long = "ref", value_name = "TEXT", value_parser = text)]
     reference: Option<String>,
+    /// With this in the reference. This and the next three ignore letter case and accents
+    #[arg(long = "ref-part", value_name = "TEXT", value_parser = text)]
+    reference_part: Option<String>,
+    /// With this in the provider's name
+    #[arg(long, value_name = "TEXT", value_parser = text)]
+    provider: Option<String>,
+    /// With this in the "extra" that a LibreSpeed client sent
+    #[arg(long, value_name = "TEXT", value_parser = text)]
+    extra: Option<String>,
+    /// With this in the reference, the provider's name or the extra
+    #[arg(long, value_name = "TEXT", value_parser = text)]
+    search: Option<String>,
+    /// With the reference that this ticket link carries
+    #[arg(long, value_name = "URL", value_parser = link, conflicts_with = "reference")]
+    link: Option<String>,
     /// From this address or network. A truncated address matches every address in its /24 or /48
     #[arg(long, value_name = "CIDR", value_parser = network)]
     network: Option<IpNet>,
@@ -29,15 +44,45 @@ pub struct Filter {
     /// Measured by speedd, reported by another client, or imported
     #[arg(long, ignore_case = true, value_parser = one_of(SOURCES, Source::as_str))]
     source: Option<Source>,
+    /// Of this kind of test
+    #[arg(long, ignore_case = true, value_parser = one_of(ResultFilter::KINDS, Kind::as_str))]
+    kind: Option<Kind>,
 }
 
 const SOURCES: [Source; 3] = [Source::Speedd, Source::Reported, Source::Imported];
 
 impl Filter {
     pub fn with_limit(self, limit: Option<u64>) -> anyhow::Result<ResultFilter> {
-        let Self { since, until, reference, network, finding, source } = self;
+        let Self {
+            since,
+            until,
+            reference,
+            reference_part,
+            provider,
+            extra,
+            search,
+            link,
+            network,
+            finding,
+            source,
+            kind,
+        } = self;
         ensure!(since.zip(until).is_none_or(|(since, until)| since < until), "--since must be earlier than --until");
-        Ok(ResultFilter { since, until, reference, network, finding, source, limit, text: None })
+        let (reference, text) = (reference.or(link), search);
+        Ok(ResultFilter {
+            since,
+            until,
+            reference,
+            network,
+            finding,
+            source,
+            kind,
+            reference_part,
+            provider,
+            extra,
+            text,
+            limit,
+        })
     }
 }
 
@@ -51,8 +96,12 @@ fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
 }
 
 /// An empty one is most likely a script's unset variable.
-fn reference(text: &str) -> Result<String, &'static str> {
+fn text(text: &str) -> Result<String, &'static str> {
     Some(text.trim().to_owned()).filter(|text| !text.is_empty()).ok_or("it is empty")
+}
+
+fn link(text: &str) -> Result<String, &'static str> {
+    reference_in_link(text).ok_or("it carries no reference, as https://host/?ref=TICKET-42 does")
 }
 
 fn network(text: &str) -> Result<IpNet, &'static str> {

@@ -36,7 +36,7 @@ pub struct Args {
     #[arg(long, short = 'n', value_name = "N")]
     limit: Option<u64>,
     #[command(flatten)]
-    filter: Filter,
+    filter: Box<Filter>,
 }
 
 #[derive(Subcommand)]

@@ -61,7 +61,8 @@ fn line([time, id, down, up, idle, loaded, reference, network, notes]: [String; 
 fn cells(row: ResultSummary, zone: &TimeZone) -> [String; 9] {
     let figure = |value: Option<f64>| value.map_or("-".to_owned(), number);
     let rate = |mbps, lower_bound| if lower_bound { format!(">{}", figure(mbps)) } else { figure(mbps) };
-    let notes: Vec<_> = row.doubt().into_iter().chain(row.findings.split_whitespace()).collect();
+    let notes: Vec<_> =
+        row.unusual_kind().into_iter().chain(row.doubt()).chain(row.findings.split_whitespace()).collect();
     let mut reference = printable(row.reference.as_deref().unwrap_or("-"));
     if reference.chars().count() > REFERENCE_CHARS {
         reference = reference.chars().take(REFERENCE_CHARS - 1).chain(['…']).collect();

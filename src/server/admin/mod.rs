@@ -1,6 +1,7 @@
 //! The routes of `/admin`, the help desk.
 
 mod access;
+mod deletion;
 
 use std::sync::Arc;
 
@@ -15,12 +16,15 @@ use super::client::Client;
 use super::replies::cookies;
 use super::{ApiError, App, public_base};
 use crate::net::Connection;
-use crate::web::desk::{self, Search};
+use crate::web::desk::{self, Search, View};
 use access::{Access, Denied, SESSION_TIME};
+use deletion::Confirmation;
 
 const COOKIE: &str = "speedd_admin";
 /// The longest password, with every byte of it escaped.
 const LARGEST_FORM: usize = 4096;
+/// A confirmation carries the search that it is for.
+const LARGEST_SIGNED_IN_FORM: usize = 64 << 10;
 
 pub fn routes(app: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
     let Ok(Some(hash)) = app.config.admin.hash() else {
@@ -40,21 +44,26 @@ async fn off() -> ApiError {
 async fn show(
     State(app): State<Arc<App>>,
     Extension(access): Extension<Arc<Access>>,
+    Extension(connection): Extension<Arc<Connection>>,
     RawQuery(query): RawQuery,
     headers: HeaderMap,
 ) -> Response {
     let site = &app.config.page.title;
-    if !tokens(&headers).any(|token| access.admits(token)) {
-        return desk::sign_in(site, StatusCode::UNAUTHORIZED, None);
-    }
+    let Some(session) = tokens(&headers).find(|token| access.admits(token)) else {
+        return desk::sign_in(site, not_signed_in(&headers), None);
+    };
     let search = Search::parse(query.as_deref().unwrap_or_default());
-    match &search.id {
-        Some(id) => desk::result(site, &app.store, id).await,
-        None => desk::overview(site, &app.store, &app.status(), &search).await,
+    let may_delete = app.config.admin.allow_delete;
+    match (search.view(), search.get("id")) {
+        (View::Csv, _) => desk::csv(site, &app.store, &search).await,
+        (View::Delete, _) => deletion::ask(&app, session, &search).await,
+        (View::Link, _) => desk::ticket_link(&app.config, &public_base(&app, &headers, &connection), &search),
+        (View::Results, Some(id)) => desk::result(site, &app.store, id, &search, may_delete).await,
+        (View::Results, None) => desk::overview(site, &app.store, &app.status(), &search, may_delete).await,
     }
 }
 
-/// Signs in with a form that has a password, and out with any other.
+/// Signs in with a form that has a password, deletes with a confirmation, and signs out with any other.
 async fn submit(
     State(app): State<Arc<App>>,
     Extension(access): Extension<Arc<Access>>,
@@ -64,13 +73,23 @@ async fn submit(
     headers: HeaderMap,
     body: Body,
 ) -> Response {
-    let form = match super::body::read(body, &connection, LARGEST_FORM).await {
+    let session = tokens(&headers).find(|token| access.admits(token));
+    let most_bytes = if session.is_some() { LARGEST_SIGNED_IN_FORM } else { LARGEST_FORM };
+    let form = match super::body::read(body, &connection, most_bytes).await {
         Ok(form) => form,
         Err(error) => return error.into_response(),
     };
     // Else any site could use up its visitors' attempts, or sign them out.
     if headers.get("sec-fetch-site").is_some_and(|site| site != "same-origin" && site != "none") {
-        return ApiError::forbidden("Sign in on this server's own page.").into_response();
+        return ApiError::forbidden("Use the form on this server's own page.").into_response();
+    }
+    if let Some(confirmation) = Confirmation::parse(&form) {
+        let Some(session) = session else {
+            let complaint = "Nothing was deleted, as your session has ended.";
+            return desk::sign_in(&app.config.page.title, not_signed_in(&headers), Some(complaint));
+        };
+        let search = Search::parse(query.as_deref().unwrap_or_default());
+        return deletion::carry_out(app.clone(), session, client.ip, search, confirmation).await;
     }
     let is_https = public_base(&app, &headers, &connection).starts_with("https:")
         && headers.get(header::ORIGIN).is_none_or(|origin| !origin.as_bytes().starts_with(b"http:"));
@@ -89,7 +108,7 @@ async fn submit(
         }
         Err(Denied::WrongPassword) => {
             tracing::warn!(client = %client.ip, "wrong password for /admin");
-            desk::sign_in(&app.config.page.title, StatusCode::UNAUTHORIZED, Some("That is not the password."))
+            desk::sign_in(&app.config.page.title, not_signed_in(&headers), Some("That is not the password."))
         }
         Err(Denied::TooManyAttempts { wait }) => {
             let seconds = wait.as_secs() + 1;
@@ -98,6 +117,14 @@ async fn submit(
             ([(header::RETRY_AFTER, seconds)], page).into_response()
         }
     }
+}
+
+/// A browser takes any 401 for a refusal of what was typed into its login box, and stops sending that. The page's
+/// styles and its form would then be refused by a private server or its proxy.
+fn not_signed_in(headers: &HeaderMap) -> StatusCode {
+    let scheme = headers.get(header::AUTHORIZATION).and_then(|value| value.as_bytes().get(..6));
+    let has_logged_in = scheme.is_some_and(|scheme| scheme.eq_ignore_ascii_case(b"basic "));
+    if has_logged_in { StatusCode::FORBIDDEN } else { StatusCode::UNAUTHORIZED }
 }
 
 /// The query is written anew, so that nothing of the client's spelling reaches the header.

@@ -11,7 +11,7 @@ use futures_util::{Stream, StreamExt, TryStreamExt};
 use http::{StatusCode, header};
 use serde::{Deserialize, Serialize};
 
-use crate::api::{ResultCount, ResultFilter, ResultQuery, StoredResult};
+use crate::api::{ResultCount, ResultFilter, ResultQuery, StoredResult, Tally};
 use crate::server::{ApiError, App};
 use crate::store::StoreError;
 
@@ -44,8 +44,8 @@ async fn export(
     json_lines(app.store.export(filter, depth.samples)).await
 }
 
-async fn count(State(app): State<Arc<App>>, Json(filter): Json<ResultFilter>) -> Result<Json<ResultCount>, ApiError> {
-    Ok(Json(ResultCount { results: app.store.count(filter).await? }))
+async fn count(State(app): State<Arc<App>>, Json(filter): Json<ResultFilter>) -> Result<Json<Tally>, ApiError> {
+    Ok(Json(app.store.tally(filter).await?))
 }
 
 async fn delete_matching(

@@ -13,14 +13,13 @@ use utoipa::OpenApi;
 
 use super::lifecycle::{Session, Visitor};
 use super::outcome;
-use crate::api::{ErrorBody, Kind, NewTest, Report, TestResult, TestState};
+use crate::api::{ErrorBody, Kind, LONGEST_REFERENCE, NewTest, Report, TestResult, TestState};
 use crate::net::{self, Connection};
 use crate::server::client::Client;
 use crate::server::packets::Guest;
 use crate::server::{ApiError, App};
 
 const LARGEST_BODY: usize = 32 << 10;
-const LONGEST_REFERENCE: usize = 128;
 const LONGEST_TOOL: usize = 32;
 const LONGEST_USER_AGENT: usize = 512;
 

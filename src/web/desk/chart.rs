@@ -3,7 +3,8 @@
 use askama::Template;
 use jiff::Timestamp;
 
-use super::format::Shown;
+use super::format::{Shown, counted};
+use super::search::Search;
 use crate::store::{Histogram, PeriodStats, Trend};
 
 const DAY_MS: i64 = 86_400_000;
@@ -43,7 +44,12 @@ const PLOTS: [Plot; 2] = [
 
 impl Series {
     fn median(&self, figures: &PeriodStats) -> String {
-        (self.histogram)(figures).quantile(0.5).shown()
+        let histogram = (self.histogram)(figures);
+        format!("{}{}", if histogram.is_median_a_lower_bound() { "≥ " } else { "" }, histogram.quantile(0.5).shown())
+    }
+
+    fn count(&self, figures: &PeriodStats) -> String {
+        counted((self.histogram)(figures).count())
     }
 }
 
@@ -56,11 +62,21 @@ struct Shape {
 
 #[derive(Template)]
 #[template(path = "desk/charts.html")]
-pub struct Charts {
+pub struct Charts<'a> {
     pub trend: Trend,
+    pub search: &'a Search,
 }
 
-impl Charts {
+impl Charts<'_> {
+    /// For each kind of test that the trend leaves out: a link to its own trend, and the link's words.
+    fn other_kinds(&self) -> Vec<(String, String)> {
+        let link = |(kind, count): (&&str, &u64)| {
+            let words = format!("{} {kind} test{}", count.shown(), if *count == 1 { "" } else { "s" });
+            (self.search.with("kind", kind).link(), words)
+        };
+        self.trend.other_kinds.iter().map(link).collect()
+    }
+
     fn period(&self) -> String {
         match self.trend.period_ms {
             DAY_MS => "day".to_owned(),

@@ -28,6 +28,10 @@ impl<T: Shown> Shown for Option<T> {
     }
 }
 
+pub fn counted(results: u64) -> String {
+    format!("{} result{}", results.shown(), if results == 1 { "" } else { "s" })
+}
+
 pub fn finding_name(code: &str) -> String {
     code.replace('_', " ").replace("bbr", "BBR").replace("http", "HTTP")
 }

@@ -1,13 +1,22 @@
 //! The help desk's pages. All have the one path `/admin`, so relative links work under any prefix.
 
 mod chart;
+mod deletion;
+mod export;
+mod form;
 mod format;
+mod link;
 mod overview;
+mod reading;
 mod reply;
 mod result;
 mod search;
 
+pub use deletion::{Deletion, confirm_deletion};
+pub use export::csv;
+pub use format::counted;
+pub use link::ticket_link;
 pub use overview::overview;
-pub use reply::sign_in;
+pub use reply::{message, sign_in};
 pub use result::result;
-pub use search::Search;
+pub use search::{Search, View};

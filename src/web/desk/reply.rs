@@ -1,9 +1,10 @@
-//! The headers of every help desk page, and the page that asks for the password.
+//! The headers of every help desk page, and the pages that only ask for the password or say one thing.
 
 use askama::Template;
 use axum::response::{Html, IntoResponse, Response};
 use http::{StatusCode, header};
 
+use super::search::Search;
 use crate::web::policy::Policy;
 
 #[derive(Template)]
@@ -15,6 +16,19 @@ struct SignIn<'a> {
 
 pub fn sign_in(site: &str, status: StatusCode, complaint: Option<&str>) -> Response {
     respond(status, &SignIn { site, complaint })
+}
+
+#[derive(Template)]
+#[template(path = "desk/message.html")]
+struct Message<'a> {
+    site: &'a str,
+    text: &'a str,
+    search: &'a Search,
+}
+
+/// One sentence, and the way back to the search.
+pub fn message(site: &str, status: StatusCode, text: &str, search: &Search) -> Response {
+    respond(status, &Message { site, text, search })
 }
 
 pub fn respond(status: StatusCode, page: &impl Template) -> Response {

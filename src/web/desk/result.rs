@@ -5,6 +5,7 @@ use axum::response::Response;
 use http::StatusCode;
 
 use super::reply::respond;
+use super::search::Search;
 use crate::api::{StoredResult, TestResult};
 use crate::store::{Store, StoreError};
 
@@ -13,17 +14,19 @@ use crate::store::{Store, StoreError};
 struct ResultPage<'a> {
     site: &'a str,
     id: &'a str,
+    search: &'a Search,
+    may_delete: bool,
     found: Result<Option<StoredResult>, StoreError>,
 }
 
-pub async fn result(site: &str, store: &Store, id: &str) -> Response {
+pub async fn result(site: &str, store: &Store, id: &str, search: &Search, may_delete: bool) -> Response {
     let found = store.find_in_full(id, false).await;
     let status = match found {
         Ok(Some(_)) => StatusCode::OK,
         Ok(None) => StatusCode::NOT_FOUND,
         Err(_) => StatusCode::SERVICE_UNAVAILABLE,
     };
-    respond(status, &ResultPage { site, id, found })
+    respond(status, &ResultPage { site, id, search, may_delete, found })
 }
 
 fn public_json(result: &TestResult) -> String {

@@ -1,113 +1,144 @@
-//! The search: read from the query, turned into a filter, and shown as a form.
+//! A request to the help desk as its query spells it, and the filter that its fields come to.
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::tz::{Offset, TimeZone};
+use jiff::{SignedDuration, Timestamp, civil};
 
-use super::format::finding_name;
-use crate::api::{FindingCode, ResultFilter, Source};
+use super::form::{PERIODS, SOURCES, fields};
+use crate::api::{FindingCode, ResultFilter};
 use crate::store::Cursor;
 
-pub const LONGEST_TEXT: usize = 300;
-/// The value in the query, the words in the form, and the length in days.
-const PERIODS: [(&str, &str, Option<i64>); 5] = [
-    ("all", "Any time", None),
-    ("day", "Last 24 hours", Some(1)),
-    ("week", "Last 7 days", Some(7)),
-    ("month", "Last 30 days", Some(30)),
-    ("year", "Last 12 months", Some(365)),
-];
-const SOURCES: [(Source, &str); 3] =
-    [(Source::Speedd, "Measured here"), (Source::Reported, "Client-reported"), (Source::Imported, "Imported")];
+/// Enough for a ticket link whose reference is escaped throughout.
+pub const LONGEST_TEXT: usize = 2000;
+/// The names in a query beside those of the form's fields. An offset is the minutes by which the reader's clock is
+/// ahead of UTC on that date.
+const OTHER_NAMES: [&str; 7] = ["id", "view", "q", "from_offset", "to_offset", "after", "ticket"];
 
-/// A value that makes no sense counts as not given, and the form then shows what was used.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Search {
-    /// Asks for one result in full.
-    pub id: Option<String>,
-    pub text: String,
-    period: usize,
-    finding: Option<FindingCode>,
-    source: Option<Source>,
-    pub after: Option<Cursor>,
+pub enum View {
+    /// The list, or with an `id` one result.
+    Results,
+    Csv,
+    Delete,
+    Link,
 }
+
+/// The known names that have a value, always in the same order.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Search(Vec<(&'static str, String)>);
 
 impl Search {
     pub fn parse(query: &str) -> Self {
-        let mut search = Self::default();
-        for (name, value) in form_urlencoded::parse(query.as_bytes()) {
-            let value: String = value.chars().take(LONGEST_TEXT).collect();
-            let value = value.trim().to_owned();
-            match &*name {
-                "id" => search.id = Some(value).filter(|id| !id.is_empty()),
-                "q" => search.text = value,
-                "period" => search.period = PERIODS.iter().position(|period| period.0 == value).unwrap_or(0),
-                "finding" => search.finding = FindingCode::ALL.into_iter().find(|code| code.as_str() == value),
-                "source" => search.source = SOURCES.map(|(source, _)| source).into_iter().find(|s| s.as_str() == value),
-                "after" => search.after = value.parse().ok(),
-                _ => {}
-            }
+        let given: Vec<_> = form_urlencoded::parse(query.as_bytes()).collect();
+        Self::of(|name| given.iter().rfind(|(its, _)| its == name).map(|(_, value)| &**value))
+    }
+
+    fn of<'a>(value_of: impl Fn(&str) -> Option<&'a str>) -> Self {
+        let names = OTHER_NAMES.into_iter().chain(fields().into_iter().map(|field| field.name));
+        let pair = |name| {
+            let value: String = value_of(name)?.trim().chars().take(LONGEST_TEXT).collect();
+            let is_given = !value.is_empty() && (name, value.as_str()) != ("period", PERIODS[0].0);
+            is_given.then(|| (name, value.trim_end().to_owned()))
+        };
+        Self(names.filter_map(pair).collect())
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.0.iter().find(|(its, _)| *its == name).map(|(_, value)| value.as_str())
+    }
+
+    /// Empty if it is not given.
+    pub fn value(&self, name: &str) -> &str {
+        self.get(name).unwrap_or_default()
+    }
+
+    /// An empty value takes the name out.
+    pub fn with(&self, name: &str, value: &str) -> Self {
+        Self::of(|other| if other == name { Some(value) } else { self.get(other) })
+    }
+
+    /// The page of the list that this request came from.
+    pub fn list(&self) -> Self {
+        self.with("id", "").with("view", "").with("ticket", "")
+    }
+
+    pub fn first_page(&self) -> Self {
+        self.list().with("after", "")
+    }
+
+    pub fn view(&self) -> View {
+        match self.value("view") {
+            "csv" => View::Csv,
+            "delete" => View::Delete,
+            "link" => View::Link,
+            _ => View::Results,
         }
-        search
+    }
+
+    pub fn after(&self) -> Option<Cursor> {
+        self.get("after")?.parse().ok()
+    }
+
+    pub fn has_fields(&self) -> bool {
+        self.0.iter().any(|(name, _)| !OTHER_NAMES.contains(name))
     }
 
     /// With its question mark, or empty.
     pub fn query(&self) -> String {
-        let after = self.after.map(|cursor| cursor.to_string());
-        let pairs = [
-            ("id", self.id.as_deref()),
-            ("q", Some(self.text.as_str()).filter(|text| !text.is_empty())),
-            ("period", (self.period > 0).then_some(PERIODS[self.period].0)),
-            ("finding", self.finding.map(FindingCode::as_str)),
-            ("source", self.source.map(Source::as_str)),
-            ("after", after.as_deref()),
-        ];
-        let given = pairs.into_iter().filter_map(|(name, value)| Some((name, value?)));
-        let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish();
+        let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.0).finish();
         if query.is_empty() { query } else { format!("?{query}") }
     }
 
-    /// The same search from another place in its list.
-    pub fn link(&self, after: Option<Cursor>) -> String {
-        format!("admin{}", Self { after, ..self.clone() }.query())
+    pub fn link(&self) -> String {
+        format!("admin{}", self.query())
     }
 
-    pub fn filter(&self, now: Timestamp) -> ResultFilter {
-        let network = ResultFilter::parse_network(&self.text);
-        ResultFilter {
-            since: PERIODS[self.period].2.and_then(|days| now.checked_sub(SignedDuration::from_hours(days * 24)).ok()),
-            network,
-            text: Some(self.text.clone()).filter(|text| !text.is_empty() && network.is_none()),
-            finding: self.finding,
-            source: self.source,
-            ..ResultFilter::default()
+    /// The conditions of the form's fields. A value that makes no sense is an error, as leaving it out would widen
+    /// the search.
+    pub fn filter(&self, now: Timestamp) -> Result<ResultFilter, String> {
+        let text = |name| self.get(name).map(str::to_owned);
+        let days = self.read("period", "a period", |value| PERIODS.iter().find(|period| period.0 == value)?.2)?;
+        let recent = days.and_then(|days| now.checked_sub(SignedDuration::from_hours(days * 24)).ok());
+        let date = "a date such as 2026-03-01";
+        let from = self.read("from", date, |value| self.start_of(value.parse().ok()?, "from_offset"))?;
+        let until = self.read("to", date, |value| {
+            self.start_of(value.parse::<civil::Date>().ok()?.tomorrow().ok()?, "to_offset")
+        })?;
+        if from.zip(until).is_some_and(|(from, until)| from >= until) {
+            return Err("From must not be later than To.".to_owned());
         }
+        Ok(ResultFilter {
+            since: from.max(recent),
+            until,
+            reference: text("ref"),
+            reference_part: text("part"),
+            provider: text("provider"),
+            extra: text("extra"),
+            network: self.read(
+                "network",
+                "an address or a network such as 203.0.113.0/24",
+                ResultFilter::parse_network,
+            )?,
+            finding: self.read("finding", "a finding", |value| {
+                FindingCode::ALL.into_iter().find(|code| code.as_str() == value)
+            })?,
+            source: self.read("source", "a source", |value| {
+                SOURCES.iter().map(|(source, _)| *source).find(|source| source.as_str() == value)
+            })?,
+            kind: self.read("kind", "a kind of test", |value| {
+                ResultFilter::KINDS.into_iter().find(|kind| kind.as_str() == value)
+            })?,
+            text: None,
+            limit: None,
+        })
     }
 
-    pub fn menus(&self) -> [Menu; 3] {
-        let any = [("", "Any".to_owned())];
-        let periods = PERIODS.map(|(value, words, _)| (value, words.to_owned()));
-        let findings = FindingCode::ALL.map(|code| (code.as_str(), finding_name(code.as_str())));
-        let sources = SOURCES.map(|(source, words)| (source.as_str(), words.to_owned()));
-        [
-            ("Time", "period", periods.to_vec(), PERIODS[self.period].0),
-            ("Finding", "finding", [&any[..], &findings].concat(), self.finding.map_or("", FindingCode::as_str)),
-            ("Source", "source", [&any[..], &sources].concat(), self.source.map_or("", Source::as_str)),
-        ]
-        .map(|(label, name, options, chosen)| Menu { label, name, options, chosen })
+    fn read<T>(&self, name: &str, wanted: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>, String> {
+        self.get(name).map(|value| parse(value).ok_or_else(|| format!("“{value}” is not {wanted}."))).transpose()
     }
-}
 
-/// A drop-down of the search form.
-pub struct Menu {
-    pub label: &'static str,
-    pub name: &'static str,
-    /// Each option's value and words.
-    pub options: Vec<(&'static str, String)>,
-    chosen: &'static str,
-}
-
-impl Menu {
-    pub fn is_chosen(&self, value: &str) -> bool {
-        self.chosen == value
+    fn start_of(&self, day: civil::Date, offset_name: &str) -> Option<Timestamp> {
+        let minutes: i16 = self.get(offset_name).map_or(Ok(0), str::parse).ok()?;
+        let zone = TimeZone::fixed(Offset::from_seconds(i32::from(minutes) * 60).ok()?);
+        Some(day.to_zoned_datetime(zone).ok()?.timestamp())
     }
 }
 
@@ -125,6 +156,9 @@ mod tests {
             "&after=",
             "&finding=",
             "&source=",
+            "&to=",
+            "&to_offset=",
+            "9999-12-31",
             "week",
             "loss",
             "imported",
@@ -143,6 +177,8 @@ mod tests {
             let given: String = (0..random.usize(..10)).map(|_| pieces[random.usize(..pieces.len())]).collect();
             let search = Search::parse(&given);
             let query = search.query();
+            let now = Timestamp::UNIX_EPOCH;
+            assert_eq!(search.first_page().filter(now), search.filter(now));
             assert!(query.bytes().all(|byte| byte.is_ascii_graphic() && !b"<>\"'".contains(&byte)), "{query}");
             assert_eq!(Search::parse(query.trim_start_matches('?')), search, "{given}");
         }

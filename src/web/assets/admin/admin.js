@@ -1,4 +1,4 @@
-// The admin pages come finished from the server. This adds the reader's time zone and the result's own view.
+// The admin pages come finished from the server. This adds the reader's time zone and address, and the result's own view.
 
 import { when } from "../view/format.js";
 
@@ -7,6 +7,32 @@ const SHORT = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric
 for (const time of document.querySelectorAll("time")) {
   time.title = time.textContent ?? "";
   time.textContent = time.classList.contains("short") ? SHORT.format(new Date(time.dateTime)) : when(time.dateTime);
+}
+
+// From and To are days in the zone that times are shown in. Empty fields stay out of the address.
+document.querySelector(".search")?.addEventListener("formdata", (event) => {
+  const { formData } = /** @type {FormDataEvent} */ (event);
+  for (const [name, time] of [["from", "00:00"], ["to", "24:00"]]) {
+    const offset = -new Date(`${formData.get(name)}T${time}`).getTimezoneOffset();
+    if (formData.get(name) && offset) formData.set(`${name}_offset`, String(offset));
+  }
+  const empty = /** @type {string[]} */ ([]);
+  formData.forEach((value, name) => value === "" && empty.push(name));
+  empty.forEach((name) => formData.delete(name));
+});
+
+for (const link of document.querySelectorAll("code")) {
+  if (link.dataset.path) link.textContent = new URL(".", location.href) + link.dataset.path;
+}
+// There is no clipboard over plain HTTP. A click on a link selects it.
+for (const button of navigator.clipboard ? document.querySelectorAll("button") : []) {
+  const link = document.getElementById(button.dataset.copies ?? "");
+  if (!link) continue;
+  button.hidden = false;
+  button.addEventListener("click", async () => {
+    await navigator.clipboard.writeText(link.textContent ?? "");
+    button.textContent = "Copied";
+  });
 }
 
 const holder = document.getElementById("result");

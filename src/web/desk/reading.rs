@@ -1,0 +1,86 @@
+//! What the text in the search box is taken to mean, and what else it could mean.
+
+use http::StatusCode;
+use jiff::Timestamp;
+
+use super::search::Search;
+use crate::api::{ResultFilter, reference_in_link};
+use crate::store::{Store, StoreError};
+
+/// Counting another reading takes a pass over all results. Beyond this many, it is offered without a count.
+const MOST_RESULTS_TO_COUNT: u64 = 100_000;
+
+/// Why a search has no answer.
+#[derive(Debug, thiserror::Error)]
+pub enum Unanswered {
+    #[error("{0}")]
+    BadValue(String),
+    #[error("Results cannot be read: {0}.")]
+    Store(#[from] StoreError),
+}
+
+impl Unanswered {
+    pub fn status(&self) -> StatusCode {
+        match self {
+            Self::BadValue(_) => StatusCode::BAD_REQUEST,
+            Self::Store(_) => StatusCode::SERVICE_UNAVAILABLE,
+        }
+    }
+}
+
+/// The fields' conditions, and the narrowest reading of the box that no field has taken.
+pub async fn filter(store: &Store, search: &Search, now: Timestamp) -> Result<ResultFilter, Unanswered> {
+    let mut filter = search.filter(now).map_err(Unanswered::BadValue)?;
+    let Some(text) = search.get("q") else { return Ok(filter) };
+    // Among all results, so that a change of the dates cannot change the reading.
+    let whole = ResultFilter { reference: Some(text.to_owned()), limit: Some(1), ..ResultFilter::default() };
+    let reference = if store.count(whole).await? > 0 { Some(text.to_owned()) } else { reference_in_link(text) };
+    let network = ResultFilter::parse_network(text);
+    if reference.is_some() && filter.reference.is_none() {
+        filter.reference = reference;
+    } else if network.is_some() && filter.network.is_none() {
+        filter.network = network;
+    } else {
+        filter.text = Some(text.to_owned());
+    }
+    Ok(filter)
+}
+
+pub struct OtherReading {
+    pub words: &'static str,
+    pub link: String,
+    pub results: Option<u64>,
+}
+
+/// The searches for the box's text in one field, but for those that find nothing or just what `chosen` finds.
+pub async fn others(
+    store: &Store,
+    search: &Search,
+    chosen: &ResultFilter,
+    found: u64,
+    now: Timestamp,
+) -> Result<Vec<OtherReading>, Unanswered> {
+    let Some(text) = search.get("q").filter(|text| reference_in_link(text).is_none()) else { return Ok(Vec::new()) };
+    let is_address = ResultFilter::parse_network(text).is_some();
+    let is_cheap = store.health().results.is_some_and(|all| all <= MOST_RESULTS_TO_COUNT);
+    let mut readings = Vec::new();
+    for (name, words, could_differ) in [
+        ("network", "as an address", is_address && chosen.network.is_none()),
+        ("part", "in a reference", true),
+        ("provider", "in a provider's name", true),
+        ("extra", "in LibreSpeed's extra", true),
+    ] {
+        // Each is a part of the widest reading.
+        if !could_differ || search.get(name).is_some() || chosen.text.is_some() && found == 0 {
+            continue;
+        }
+        let other = search.first_page().with("q", "").with(name, text);
+        let filter = other.filter(now).map_err(Unanswered::BadValue)?;
+        let results = if is_cheap { Some(store.count(filter).await?) } else { None };
+        let adds_nothing = name == "part" && chosen.reference.as_deref() == Some(text) && results == Some(found);
+        if results != Some(0) && !adds_nothing {
+            readings.push(OtherReading { words, link: other.link(), results });
+        }
+    }
+    Ok(readings)
+}
