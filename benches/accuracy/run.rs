@@ -115,19 +115,23 @@ fn measure(job: &Job, line: &Line, daemon: &Daemon, browser: Option<&mut Browser
     let ended = result["time"].as_str().unwrap_or_default().parse::<jiff::Timestamp>()?.as_millisecond() as f64 / 1e3;
     let mut replies = String::new();
     ping.stdout.take().context("no output")?.read_to_string(&mut replies)?;
-    let began = ended - result["duration_s"].as_f64().unwrap_or_default();
+    let time = |name: &str, key: &str| result["chart"][name][key].as_f64().unwrap_or(f64::NAN);
+    // The request for the result may wait in a queue, so the emulator's own note of the download's start is better.
+    let now = jiff::Timestamp::now().as_millisecond() as f64 / 1e3;
+    let began = line.load_age(Direction::Down).map(|age| now - age - time("download", "start_s"));
+    let began = began.unwrap_or(ended - result["duration_s"].as_f64().unwrap_or_default());
+    let both_errors = both_errors(&result["both"], line, now - began);
     let pings: Vec<_> = replies.lines().filter_map(parse_ping).map(|(at, ms)| (at - ms / 1e3 - began, ms)).collect();
     let median_ping = |from: f64, to: f64| {
         let mut between: Vec<f64> = pings.iter().filter(|(t, _)| (from..=to).contains(t)).map(|(_, ms)| *ms).collect();
         between.sort_by(f64::total_cmp);
         between.get(between.len() / 2).copied()
     };
-    let time = |name: &str, key: &str| result["chart"][name][key].as_f64().unwrap_or(f64::NAN);
-    let loaded_ms =
-        ["download", "upload"].map(|name| median_ping(time(name, "start_s") + 1.0, time(name, "end_s") - 0.1));
+    let loaded_ms = ["download", "upload"].map(|name| {
+        let (start, end) = (time(name, "start_s"), time(name, "end_s"));
+        median_ping(start + ((end - start) / 4.0).min(1.0), end - 0.1)
+    });
     let truth = Truth::of(line, median_ping(f64::MIN, time("download", "start_s") - 0.1), loaded_ms);
-
-    let both_errors = both_errors(&result["both"], line, jiff::Timestamp::now().as_millisecond() as f64 / 1e3 - began);
 
     let stored = daemon.ctl(&["results", "show", result["id"].as_str().unwrap_or_default(), "--json"]).stdout;
     let samples = serde_json::from_slice::<Value>(&stored).context("the result was not stored")?["samples"].take();

@@ -17,8 +17,24 @@ pub fn of(runs: &[&Run]) -> Vec<Score> {
     let are_close =
         both.map(|run| run.both_errors.is_some_and(|errors| errors.iter().all(|error| error.abs() <= 0.05)));
     all.push(Score::new("Both at once: the two rates are within 5 % of what was delivered", 1.0, are_close));
+    all.push(Score::new(
+        "Both at once: a direction is called starved if it was",
+        1.0,
+        runs.iter().flat_map(|run| starvation(run)),
+    ));
     all.retain(|score| !score.outcomes.is_empty());
     all
+}
+
+/// Whether the finding is right, in each direction that got plainly more or less than half of a steady line.
+fn starvation(run: &Run) -> Vec<bool> {
+    let sides = [(Direction::Down, "download", "starved ↓"), (Direction::Up, "upload", "starved ↑")];
+    let is_right = |(direction, name, finding): (Direction, &str, &str)| {
+        let share = run.result["both"][name]["mbps"].as_f64()? / run.job.spec.payload_mbps(direction);
+        let is_named = run.judgement.findings.iter().any(|named| named == finding);
+        (run.job.spec.is_steady(direction) && !(0.4..0.6).contains(&share)).then_some(is_named == (share < 0.5))
+    };
+    sides.into_iter().filter_map(is_right).collect()
 }
 
 fn of_quick(runs: &[&Run]) -> Vec<Score> {

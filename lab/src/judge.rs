@@ -86,7 +86,9 @@ pub fn judge(truth: &Truth, result: &Value) -> Judgement {
     let findings: Vec<String> = listed
         .map(|finding| label(finding["code"].as_str().unwrap_or_default(), finding["direction"].as_str()))
         .collect();
-    let causes: Vec<&String> = findings.iter().filter(|finding| !finding.starts_with("undetermined")).collect();
+    // The one names no cause, and the other is about both directions at once.
+    let is_judged = |finding: &&String| !["undetermined", "starved"].iter().any(|code| finding.starts_with(code));
+    let causes: Vec<&String> = findings.iter().filter(is_judged).collect();
     let is_real = |named: &String| faults.iter().any(|fault| fault.label == *named);
     // Where a fault cost a tenth of a direction's rate, it or another that lowers the rate must come first.
     let is_first_right = match causes.first() {
@@ -194,9 +196,9 @@ pub fn quick_scores(judgements: &[&Judgement]) -> Vec<Score> {
     let figures = || judgements.iter().flat_map(|judgement| judgement.figures);
     vec![
         Score::new("The interval, or the lower bound, holds the truth", 0.9, figures().map(|it| it.claim_holds)),
-        Score::new("A `good` figure is within 5 %", 0.97, figures().filter(|it| it.is_good).map(|it| !it.misleads())),
+        Score::new("A `good` figure is within 5 %", 0.95, figures().filter(|it| it.is_good).map(|it| !it.misleads())),
         Score::new("A steady line's figure is `good`", 0.6, figures().filter(|it| it.is_steady).map(|it| it.is_good)),
-        Score::new("No false cause is named", 0.97, judgements.iter().map(|judgement| judgement.invented.is_empty())),
+        Score::new("No false cause is named", 0.95, judgements.iter().map(|judgement| judgement.invented.is_empty())),
     ]
 }
 

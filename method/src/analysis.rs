@@ -10,6 +10,7 @@ use crate::loss;
 use crate::recording::Recording;
 use crate::segments::{Evenness, Segments};
 use crate::signals::Signals;
+use crate::stats;
 use crate::thresholds::*;
 
 /// Print it with `{:#?}` to see how a figure came about.
@@ -57,12 +58,16 @@ impl<'a> Analysis<'a> {
         let (start, end) = (signals.load.start, signals.load.end());
         // After a burst, the rate has already changed once.
         let is_plain = segments.evenness() == Evenness::Flat && segments.burst_mbps.is_none();
+        // A radio link can keep one rate for all of a brief window.
+        let is_plain = is_plain && !(timing.is_brief && signals.may_be_radio());
         let window_s = if is_plain { timing.flat_window_s } else { timing.window_s };
         let window_s = window_s.max(signals.round_trips(timing.window_round_trips));
         let is_known = self.estimate.is_some_and(|estimate| estimate.is_sure(timing) && estimate.seconds() >= window_s);
         let deadline = signals.end_of(timing.deadline).max(signals.end_of(timing.longest_ramp) + timing.window_s);
-        end >= start + timing.shortest_load_s
-            && (is_known && !segments.may_be_settling(signals) || end >= deadline.min(start + LONGEST_LOAD_S))
+        let has_spent = |estimate: Estimate| stats::bytes(&signals.slices) * 8e-6 >= timing.most_data_s * estimate.mbps;
+        let is_over = end >= deadline.min(start + LONGEST_LOAD_S)
+            || self.estimate.is_some_and(|estimate| estimate.is_capacity && has_spent(estimate));
+        end >= start + timing.shortest_load_s && (is_known && !segments.may_be_settling(signals) || is_over)
     }
 
     pub fn needs_probe(&self) -> bool {

@@ -1,10 +1,10 @@
 //! Both directions at once. The figures are what was delivered, since neither load is meant to have the line to itself.
 
 use crate::figures::{Both, Direction, Share, Throughput, Trace};
-use crate::finding::{Cause, Finding};
+use crate::finding::{Cause, Fault, Finding};
 use crate::protocol::Live;
 use crate::recording::{Load, Recording};
-use crate::signals::delivered;
+use crate::signals::{counted_by_client, counted_by_server};
 use crate::stats::{self, Slice, round};
 use crate::thresholds::*;
 use crate::{chart, latency};
@@ -16,8 +16,9 @@ fn ramp_end(recording: &Recording, [download, upload]: &[Load; 2]) -> Option<f64
     Some(began(download)?.max(began(upload)?) + ramp_s.min(LONGEST_LOAD_S - BOTH_WINDOW_S))
 }
 
-fn slices(recording: &Recording, loads: &[Load; 2]) -> [Vec<Slice>; 2] {
-    Direction::ALL.map(|direction| delivered(recording, direction, &loads[direction as usize]))
+/// Each is counted where it arrives, since a download's acknowledgements now wait in the upload's queue.
+fn slices(recording: &Recording, [download, upload]: &[Load; 2]) -> [Vec<Slice>; 2] {
+    [counted_by_client(download), counted_by_server(recording, upload)]
 }
 
 /// `None` until both loads have begun.
@@ -31,9 +32,13 @@ pub fn live(recording: &Recording) -> Option<Live> {
     Some(Live { mbps, estimate: mbps, ramp_end_s: None, upload_mbps: Some(upload_mbps) })
 }
 
+fn fault(load: &Load) -> Option<Fault> {
+    load.fault.or(load.is_overcounted().then_some(Fault::Overcounted))
+}
+
 /// The window, unless the transfers failed.
 fn window(recording: &Recording, loads: &[Load; 2]) -> Option<[f64; 2]> {
-    let from = ramp_end(recording, loads).filter(|_| loads.iter().all(|load| load.fault.is_none()))?;
+    let from = ramp_end(recording, loads).filter(|_| loads.iter().all(|load| fault(load).is_none()))?;
     Some([from, loads[0].end()])
 }
 
@@ -58,7 +63,7 @@ pub fn traces(recording: &Recording) -> Option<[Trace; 2]> {
 pub fn findings(recording: &Recording, both: &Both, alone: [Option<&Throughput>; 2]) -> Vec<Finding> {
     let of_direction = |direction: Direction| {
         let way = direction as usize;
-        let cause = match recording.both.as_ref()?[way].fault {
+        let cause = match fault(&recording.both.as_ref()?[way]) {
             Some(fault) => Cause::Failed { fault },
             None => {
                 let (mbps, alone) = ([&both.download, &both.upload][way].mbps?, alone[way].filter(|it| !it.doubtful)?);

@@ -147,6 +147,15 @@ impl Controller {
         if let Some(replies) = &report.replies {
             self.recording.packets.note_replies(replies, now);
         }
+        let counts = report.received.into_iter().filter(|count| is_plausible(count, 1e15));
+        match (&mut self.recording.both, self.stage) {
+            // The last counts wait in the upload's queue until after the end.
+            (Some([download, _]), _) => insert(&mut download.received, counts),
+            (None, Stage::Load(direction @ Direction::Download)) => {
+                insert(&mut self.recording.load_mut(direction).received, counts)
+            }
+            _ => {}
+        }
         if self.stage == Stage::Done {
             return;
         }
@@ -154,13 +163,11 @@ impl Controller {
         if let Some(http) = report.http.filter(|http| ["1.1", "2", "3"].contains(&http.as_str())) {
             self.recording.client_http = Some(http);
         }
-        if let Some((direction, load)) = self.reported_load() {
+        if let Stage::Load(direction) = self.stage {
+            let load = self.recording.load_mut(direction);
             insert(&mut load.busy, Some([round(now, 3), report.busy]).filter(|busy| is_plausible(busy, 1.0)));
             let pause = Some([round(now, 3), report.paused_ms]).filter(|_| report.paused_ms > 0.0);
             insert(&mut load.pauses, pause.filter(|pause| is_plausible(pause, LONGEST_PING_MS)));
-            if direction == Direction::Download {
-                insert(&mut load.received, report.received.into_iter().filter(|count| is_plausible(count, 1e15)));
-            }
         }
         if let (Stage::Inspect, Some(path)) = (self.stage, report.path) {
             self.recording.path = path;
@@ -168,15 +175,6 @@ impl Controller {
         }
         for failure in report.failures {
             self.count_failure(failure, now);
-        }
-    }
-
-    /// The load to which a client's samples belong just now.
-    fn reported_load(&mut self) -> Option<(Direction, &mut Load)> {
-        match self.stage {
-            Stage::Load(direction) => Some((direction, self.recording.load_mut(direction))),
-            Stage::Both => self.recording.both.as_mut().map(|[download, _]| (Direction::Download, download)),
-            _ => None,
         }
     }
 
@@ -243,11 +241,9 @@ impl Controller {
     fn tick_both(&mut self, ticks: [Tick; 2]) {
         let (now, loads) = (ticks[0].t, self.recording.both.get_or_insert_default());
         loads.iter_mut().zip(ticks).for_each(|(load, tick)| load.ticks.push(tick));
-        let is_overcounted = loads[0].is_overcounted();
         let silent = Direction::ALL.into_iter().find(|direction| loads[*direction as usize].bytes() == 0);
         self.live = both::live(&self.recording);
         match silent {
-            _ if is_overcounted => self.fail(Direction::Download, Fault::Overcounted, now),
             Some(direction) if now - self.stage_start >= LONGEST_SILENCE_S => self.fail(direction, Fault::Silent, now),
             _ if both::end(&self.recording).is_some_and(|end| now >= end) => self.finish(now),
             _ => {}

@@ -45,8 +45,9 @@ impl Drops {
             Direction::Download => (
                 in_window.share().max(in_all.share())
                     >= LOAD_DROP_SHARE + LINE_LOSS_MARGIN * in_probe.map_or(0.0, Loss::share),
-                queue.is_tiny()
-                    || segments.delivered >= Evenness::Steady && queue.had_room() && queue.began_with_bucket(),
+                !queue.is_managed()
+                    && (queue.is_tiny()
+                        || segments.delivered >= Evenness::Steady && queue.had_room() && queue.began_with_bucket()),
             ),
             Direction::Upload => {
                 let is_beyond_probe =
@@ -90,6 +91,15 @@ impl QueueAtLosses<'_> {
     fn is_tiny(&self) -> bool {
         delay_ms(self.window, QUEUE_QUANTILE).is_some_and(|ms| ms < TINY_QUEUE_MS)
             || !self.stands() && self.signals.jitter_ms < TINY_QUEUE_MS
+    }
+
+    /// A queue remains, and the first long one drained at the same rate. Past a policer, that would have been faster.
+    fn is_managed(&self) -> bool {
+        let queued = self.signals.plainly_queued();
+        let first = stats::until(&queued, queued.first().map_or(0.0, |slice| slice.start) + FIRST_QUEUE_S);
+        delay_ms(self.window, 0.5).is_some_and(|ms| ms >= MANAGED_QUEUE_MS)
+            && stats::seconds(first) >= PLAIN_QUEUE_S
+            && stats::mean_mbps(first) <= (1.0 + STEADY_SPREAD) * stats::mean_mbps(self.window)
     }
 
     /// Queue management keeps a few milliseconds of delay, where a policer or random loss leaves none.

@@ -57,8 +57,14 @@ impl Estimate {
     /// A brief window stands for the seconds around it only as far as the line is steady.
     fn widened(self, signals: &Signals, segments: &Segments) -> Self {
         let spread = || stats::spread(&stats::span_rates(signals.after(self.from), signals.span_s()));
-        let swing = if segments.evenness() == Evenness::Uneven { SWING_PER_SPREAD * spread() } else { 0.0 };
-        Self { uncertainty: self.uncertainty.max(swing).clamp(LEAST_BRIEF_UNCERTAINTY, 1.0), ..self }
+        let least_swing = if signals.may_be_radio() { RADIO_SWING } else { 0.0 };
+        let swing = match segments.evenness() {
+            Evenness::Flat => 0.0,
+            Evenness::Steady => least_swing,
+            Evenness::Uneven => least_swing.max(SWING_PER_SPREAD * spread()),
+        };
+        let edges = EDGE_PACKETS * PACKET_BYTES / stats::bytes(signals.after(self.from));
+        Self { uncertainty: self.uncertainty.max(swing).max(edges).clamp(LEAST_BRIEF_UNCERTAINTY, 1.0), ..self }
     }
 
     /// Whether the figure is the line's rate, to within the method's error.
@@ -81,7 +87,7 @@ impl Estimate {
         // Delay from elsewhere slows a sender down, where a full line is the fastest that it gets.
         let is_ceiling = unseen <= 1.0 - MOSTLY_FULL || added >= FLAT_SPREAD;
         let estimate = Self::over(window, &filled, uncertainty, Some(variation))?;
-        (is_ceiling && estimate.uncertainty <= MOST_UNCERTAINTY && added <= MOST_ADDED)
+        (is_ceiling && estimate.uncertainty <= MOST_UNSEEN && added <= MOST_ADDED)
             .then_some(Self { is_capacity: true, ..estimate })
     }
 
@@ -107,10 +113,10 @@ impl Estimate {
 fn is_at_ceiling(signals: &Signals, segments: &Segments, drops: Option<&Drops>, mbps: f64) -> bool {
     // BBR ignores drops, so they show that it sends more than gets through. Cubic backs off, and is flat only if full.
     let least = if signals.direction == Direction::Download { Evenness::Steady } else { Evenness::Flat };
-    let is_pushing = segments.delivered >= least && drops.is_some_and(|drops| drops.are_from_load);
-    let is_plain =
-        |slice: &Slice| slice.delay_ms.is_some_and(|ms| signals.times_load && ms >= signals.noise_ms + PLAIN_QUEUE_MS);
-    let queued: Vec<Slice> = signals.slices.iter().copied().filter(is_plain).collect();
+    // Without a probe, cubic's losses may be the line's own, which hold it flat for a moment far below the line's rate.
+    let is_telling = signals.direction == Direction::Download || !signals.timing.is_brief;
+    let is_pushing = is_telling && segments.delivered >= least && drops.is_some_and(|drops| drops.are_from_load);
+    let queued = signals.plainly_queued();
     let matches_ramp =
         stats::seconds(&queued) >= PLAIN_QUEUE_S && (stats::mean_mbps(&queued) / mbps - 1.0).abs() <= STEADY_SPREAD;
     // On a LAN the whole queue can be shorter than the least that counts elsewhere, and still dwarf the round trip.

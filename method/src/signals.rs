@@ -86,6 +86,17 @@ impl<'a> Signals<'a> {
         if self.direction == Direction::Upload { path.buffers_requests } else { path.buffers_replies }
     }
 
+    /// The slices in which the load's own packets met a queue that no jitter explains.
+    pub fn plainly_queued(&self) -> Vec<Slice> {
+        let is_plain = |slice: &Slice| slice.delay_ms.is_some_and(|ms| ms >= self.noise_ms + PLAIN_QUEUE_MS);
+        self.slices.iter().copied().filter(|slice| self.times_load && is_plain(slice)).collect()
+    }
+
+    /// A radio link shows itself by its jitter.
+    pub fn may_be_radio(&self) -> bool {
+        self.jitter_ms >= RADIO_JITTER_MS
+    }
+
     pub fn recent_mbps(&self) -> f64 {
         stats::recent_mbps(&self.slices, self.timing.span_s)
     }
@@ -101,11 +112,20 @@ pub fn delay_ms(slices: &[Slice], share: f64) -> Option<f64> {
     quantile(&slices.iter().filter_map(|slice| slice.delay_ms).collect::<Vec<_>>(), share)
 }
 
-pub fn delivered(recording: &Recording, direction: Direction, load: &Load) -> Vec<Slice> {
-    let direct = recording.is_direct();
-    if direction == Direction::Download && !direct {
-        return slices(load.start, load.received.iter().copied().filter(|[t, _]| *t <= load.end()));
+fn delivered(recording: &Recording, direction: Direction, load: &Load) -> Vec<Slice> {
+    if direction == Direction::Download && !recording.is_direct() {
+        counted_by_client(load)
+    } else {
+        counted_by_server(recording, load)
     }
+}
+
+pub fn counted_by_client(load: &Load) -> Vec<Slice> {
+    slices(load.start, load.received.iter().copied().filter(|[t, _]| *t <= load.end()))
+}
+
+pub fn counted_by_server(recording: &Recording, load: &Load) -> Vec<Slice> {
+    let direct = recording.is_direct();
     let totals = load.ticks.iter().scan(0, |total, tick| {
         *total += if direct { tick.carried } else { tick.bytes };
         Some([tick.t, *total as f64])

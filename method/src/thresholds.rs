@@ -26,6 +26,8 @@ pub struct Timing {
     pub shortest_load_s: f64,
     /// A load ends then, whatever is known, but after `LONGEST_LOAD_S` at the latest.
     pub deadline: Span,
+    /// It also ends when it has filled the line, and moved so many seconds' worth of its rate.
+    pub most_data_s: f64,
     /// It is too short to see a line vary, to probe for loss, or to let cubic fill a deep queue.
     pub is_brief: bool,
 }
@@ -53,6 +55,7 @@ pub const FULL: Timing = Timing {
     window_round_trips: 10.0,
     shortest_load_s: 0.0,
     deadline: Span { seconds: 7.8, round_trips: 24.0 },
+    most_data_s: f64::INFINITY,
     is_brief: false,
 };
 
@@ -69,10 +72,11 @@ pub const QUICK: Timing = Timing {
     batches: 3,
     least_full_s: 0.29,
     flat_window_s: 0.44,
-    window_s: 0.59,
+    window_s: 0.99,
     window_round_trips: 4.0,
     shortest_load_s: 0.0,
     deadline: Span { seconds: 1.1, round_trips: 12.0 },
+    most_data_s: 1.15,
     is_brief: true,
 };
 
@@ -171,6 +175,8 @@ pub const STALL_S: f64 = 0.9;
 pub const LEAST_UNCERTAINTY: f64 = 0.01;
 /// A figure is the line's if its uncertainty is at most this, which keeps the error under 5 %.
 pub const MOST_UNCERTAINTY: f64 = 0.04;
+/// What a line may have had room for while no queue showed it. That error has one sign, and reaches 1.5 times this.
+pub const MOST_UNSEEN: f64 = 0.03;
 /// While a varying line is empty, it may have room for this many standard deviations more than it delivers, up to a cap.
 pub const HIDDEN_PER_VARIATION: f64 = 4.0;
 pub const MOST_HIDDEN: f64 = 0.45;
@@ -191,8 +197,14 @@ pub const LAN_QUEUE_SHARE: f64 = 0.25;
 pub const PLAIN_QUEUE_MS: f64 = 15.0;
 pub const PLAIN_QUEUE_S: f64 = 0.15;
 
-/// A brief window's interval is at least this wide, since a few packets more or less at its ends count.
+/// A brief window's interval is at least this wide, as slow start's losses may still be under repair.
 pub const LEAST_BRIEF_UNCERTAINTY: f64 = 0.03;
+/// The packets that may fall on the wrong side of a window's ends: one delayed ACK's on each connection.
+pub const EDGE_PACKETS: f64 = 8.0;
+/// A wire's idle round trips stay closer together than this.
+pub const RADIO_JITTER_MS: f64 = 1.5;
+/// A radio link's rate in one second is mostly within this share of its mean.
+pub const RADIO_SWING: f64 = 0.4;
 /// A line that is uneven within a second swings by so many times that spread over the seconds around it.
 pub const SWING_PER_SPREAD: f64 = 3.0;
 
@@ -242,6 +254,10 @@ pub const QUEUE_QUANTILE: f64 = 0.85;
 /// A queue that is under this share of its peak is not overflowing, and so many of the losses must find it there.
 pub const BELOW_PEAK: f64 = 0.8;
 pub const BELOW_PEAK_SHARE: f64 = 0.25;
+/// Queue management keeps at least this much delay. Behind a policer there is only that of delayed ACKs.
+pub const MANAGED_QUEUE_MS: f64 = 2.0;
+/// A token bucket still has tokens for part of this time after a queue first forms.
+pub const FIRST_QUEUE_S: f64 = 0.31;
 /// An opening burst that exceeds the jitter by this much, and by so many packets, came out of a token bucket.
 pub const LEAST_BUCKET_MS: f64 = 4.0;
 pub const LEAST_BUCKET_PACKETS: f64 = 2.0;

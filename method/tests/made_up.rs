@@ -23,6 +23,8 @@ struct Line<F> {
     link: f64,
     /// How fast the clock runs with which the client stamps its counts of the download.
     clock: f64,
+    /// The rates of the download and the upload while both run.
+    beside_mbps: [f64; 2],
     choices: Choices,
     /// Goes with every report.
     report: Report,
@@ -40,6 +42,7 @@ fn line<F: FnMut(f64) -> f64>(mbps: F) -> Line<F> {
         others: 0,
         link: 0.0,
         clock: 1.0,
+        beside_mbps: [0.0; 2],
         choices: Choices::default(),
         report,
     }
@@ -50,12 +53,22 @@ impl<F: FnMut(f64) -> f64> Line<F> {
         let mut controller = Controller::new(self.choices);
         *controller.route_mut() =
             Route { min_rtt_ms: Some(self.rtt_ms), congestion_control: Some("bbr".into()), ..Route::default() };
-        let mut downloaded = 0;
+        let (mut downloaded, mut beside) = (0, 0);
         for count in 1..2000 {
             let (t, step) = (f64::from(count) * 0.05, controller.step());
             let mut tick = Tick { t, rtt_ms: self.rtt_ms, ..Tick::default() };
             if step.phase == Phase::Done {
                 return assess(controller.recording());
+            }
+            if step.phase == Phase::Both {
+                let [down, up] = self.beside_mbps.map(|mbps| (mbps * 1e6 / 8.0 * 0.05) as u64);
+                beside += down;
+                controller.tick([down, up].map(|bytes| Tick { bytes, carried: bytes, ..tick }));
+                controller.hear(
+                    Report { pings: vec![[t, 200.5]], received: vec![[t, beside as f64]], ..Report::default() },
+                    t,
+                );
+                continue;
             }
             if let Some(direction) = step.direction {
                 controller.transfer_began(t - 0.05);
@@ -173,6 +186,43 @@ fn only_the_long_test_outlasts_a_long_burst() {
     let choices = Choices { kind: Kind::Long, only: Some(Direction::Download), ..Choices::default() };
     let long = Line { choices, ..bursting() }.test();
     assert_eq!((download_mbps(&long), codes(&long), long.upload), (50.0, vec![FindingCode::Unstable], None));
+}
+
+#[test]
+fn a_quick_test_of_a_flat_line_ends_within_a_second_and_gives_only_a_bad_grade() {
+    let choices = Choices { kind: Kind::Quick, ..Choices::default() };
+    let quick = |queue_ms| Line { choices, queue_ms, full_from_s: 0.2, ..line(|t| 100.0 * (t / 0.2).min(1.0)) }.test();
+    let assessment = quick(10.0);
+    assert_eq!((download_mbps(&assessment), assessment.trust, codes(&assessment)), (100.0, Trust::Good, vec![]));
+    assert!(assessment.upload.unwrap().window_s.unwrap()[1] < 1.0);
+    assert_eq!((assessment.grade, assessment.fitness.gaming), (None, None));
+    assert_eq!(quick(100.0).grade, Some(Grade::C));
+}
+
+#[test]
+fn a_quick_test_of_a_varying_line_has_a_wide_interval_and_says_that_it_was_too_short() {
+    let choices = Choices { kind: Kind::Quick, ..Choices::default() };
+    let assessment = Line { choices, ..line(|t| 50.0 + 20.0 * (5.0 * t).sin()) }.test();
+    assert_eq!((codes(&assessment), assessment.trust), (vec![FindingCode::Undetermined], Trust::Doubtful));
+    let download = assessment.download.unwrap();
+    assert!(download.low_mbps.unwrap() < 40.0 && download.high_mbps.unwrap() > 60.0, "{download:?}");
+}
+
+#[test]
+fn both_at_once_gives_two_rates_and_names_the_direction_that_is_starved() {
+    let choices = Choices { kind: Kind::Both, ..Choices::default() };
+    let at = |beside_mbps| Line { choices, beside_mbps, ..line(|_| 50.0) }.test();
+    let even = at([44.0, 42.0]);
+    let both = even.both.as_ref().unwrap();
+    assert_eq!((both.download.mbps, both.upload.mbps, codes(&even)), (Some(44.0), Some(42.0), vec![]));
+    assert_eq!((both.latency_ms.unwrap().median, download_mbps(&even)), (200.0, 50.0));
+
+    let starved = at([8.0, 48.0]);
+    assert_eq!((codes(&starved), starved.trust), (vec![FindingCode::Starved], Trust::Good));
+    assert_eq!(starved.findings[0].direction, Some(Direction::Download));
+
+    let broken = at([40.0, 0.0]);
+    assert_eq!((codes(&broken), broken.both.unwrap().upload.mbps), (vec![FindingCode::TransferFailed], None));
 }
 
 #[test]
