@@ -219,7 +219,7 @@ impl Controller {
         let Some(analysis) = Analysis::of(&self.recording, direction) else { return };
         let (is_finished, recent) = (analysis.is_finished(), analysis.signals.recent_mbps());
         let estimate = analysis.estimate.filter(|estimate| estimate.seconds() >= SHORTEST_LIVE_WINDOW_S);
-        if analysis.signals.silent_s() >= LONGEST_SILENCE_S || is_finished && estimate.is_none() {
+        if analysis.signals.silent_s() >= LONGEST_SILENCE_S || is_finished && analysis.estimate.is_none() {
             return self.fail(direction, Fault::Silent, tick.t);
         }
 
