@@ -57,10 +57,20 @@ pub fn folded(text: &str) -> String {
     plain
 }
 
+/// Rounds a half upwards, as the page does. Rust's own formatting rounds it to the even digit.
+pub fn fixed(value: f64, decimals: usize) -> String {
+    let scale = 10f64.powi(decimals as i32);
+    format!("{:.decimals$}", (value * scale).round() / scale)
+}
+
+/// Milliseconds, with a decimal only below ten.
+pub fn delay(ms: f64) -> String {
+    fixed(ms, usize::from(ms < 9.95))
+}
+
 /// Three digits where there are so many: more would claim a precision that no test has.
 pub fn number(value: f64) -> String {
-    let decimals = usize::from(value < 99.95) + usize::from(value < 9.995);
-    format!("{value:.decimals$}")
+    fixed(value, usize::from(value < 99.95) + usize::from(value < 9.995))
 }
 
 /// The figure and the unit of a rate.
@@ -71,7 +81,7 @@ pub fn rate(mbps: f64) -> (String, &'static str) {
 /// A share, to as many decimals as the page shows.
 pub fn percent(share: f64) -> String {
     let decimals = if share > 0.0 && share < 1.0 { 2 } else { 1 };
-    format!("{share:.decimals$} %")
+    format!("{} %", fixed(share, decimals))
 }
 
 /// A size in decimal units, such as `1.2 GB`.
@@ -135,6 +145,11 @@ mod tests {
     fn figures_round_into_the_next_form() {
         assert_eq!([0.123, 9.996, 96.54, 99.96, 12345.6].map(number), ["0.12", "10.0", "96.5", "100", "12346"]);
         assert_eq!([999.4, 999.6].map(rate), [("999".into(), "Mbit/s"), ("1.00".into(), "Gbit/s")]);
+    }
+
+    #[test]
+    fn a_half_rounds_up_as_on_the_page() {
+        assert_eq!([delay(1.25), delay(44.5), number(20.25), percent(0.125)], ["1.3", "45", "20.3", "0.13 %"]);
     }
 
     #[test]

@@ -15,8 +15,34 @@ pub struct PageData {
     pub family_hosts: Option<[String; 2]>,
     /// The longest that an ordinary test loads one direction, and a long one, in seconds.
     pub load_s: [f64; 2],
+    /// The browser sent `Save-Data`.
+    pub save_data: bool,
+    /// The server's name in the visitor's language.
+    pub title: String,
+    /// The server cannot draw the logo on a card, so the page does.
+    pub draws_logo: bool,
     /// The result that a shared link names.
     pub result: Option<TestResult>,
+    pub words: Option<ResultWords>,
     /// Why a shared link shows no result: `missing` or `unreadable`.
     pub failure: Option<&'static str>,
+}
+
+/// A result's sentences in the visitor's language.
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ResultWords {
+    pub summary: String,
+    /// In the order of the result's.
+    pub findings: Vec<FindingWords>,
+}
+
+#[derive(Debug, Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct FindingWords {
+    pub message: String,
+    /// What visitors can do themselves. It may be empty.
+    pub advice: String,
+    /// What is for the operator or an expert. It may be empty.
+    pub technical: String,
 }

@@ -31,6 +31,11 @@ pub struct TestResult {
     pub trust: Trust,
     /// One sentence for someone who reads nothing else.
     pub summary: String,
+    /// What `summary` is made from, so that it can be told in another language.
+    #[serde(default, skip_serializing_if = "serde_json::Map::is_empty")]
+    #[schema(value_type = Object)]
+    #[cfg_attr(test, ts(skip))]
+    pub summary_params: serde_json::Map<String, serde_json::Value>,
     pub idle: Idle,
     /// Null when the direction was not asked for.
     pub download: Option<Throughput>,
@@ -164,6 +169,7 @@ impl TestResult {
             stored: true,
             trust: Trust::Doubtful,
             summary: "Another program reported these figures, and speedd could not check them.".to_owned(),
+            summary_params: serde_json::Map::new(),
             idle: Idle { latency_ms: figures.ping_ms.map(latency) },
             download: figures.download_mbps.map(rate),
             upload: figures.upload_mbps.map(rate),

@@ -5,8 +5,11 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use super::Invalid;
 use super::values::{is_host_name, optional_path};
+use super::{Invalid, Language};
+
+/// It stands for the same words in the visitor's language.
+pub const DEFAULT_TITLE: &str = "Speed test";
 
 const LONGEST_TITLE: usize = 60;
 const LONGEST_CONTACT: usize = 200;
@@ -17,9 +20,14 @@ const LONGEST_PRIVACY: usize = 4000;
 pub struct Page {
     /// The server's name, on the page and on result cards.
     pub title: String,
+    /// For a visitor whose browser asks for none of the page's languages.
+    pub language: Language,
     /// An SVG, PNG, JPEG or WebP file to show beside the title.
     #[serde(deserialize_with = "optional_path")]
     pub logo: Option<PathBuf>,
+    /// A PNG file for result cards, if `logo` is not one.
+    #[serde(deserialize_with = "optional_path")]
+    pub card_logo: Option<PathBuf>,
     /// The colour of buttons and of the download.
     pub accent: Colour,
     /// A mail address, a URL or plain text.
@@ -37,8 +45,10 @@ pub struct Page {
 impl Default for Page {
     fn default() -> Self {
         Self {
-            title: "Speed test".to_owned(),
+            title: DEFAULT_TITLE.to_owned(),
+            language: Language::ENGLISH,
             logo: None,
+            card_logo: None,
             accent: Colour([0x0b, 0x7a, 0x75]),
             contact: String::new(),
             privacy: String::new(),
@@ -173,6 +183,7 @@ mod tests {
         assert_eq!(refusal("ipv4_host = 'v4.example'\nipv6_host = 'v6.example'"), None);
         for (toml, wanted) in [
             ("accent = 'teal'", "#0b7a75"),
+            ("language = 'tlh'", "en, de"),
             ("title = ' '", "page.title"),
             ("frame_origins = ['example.net']", "https://www.example.net"),
             ("frame_origins = ['https://example.net/speed']", "no path"),

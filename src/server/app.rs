@@ -33,6 +33,8 @@ pub struct App {
     pub store: Store,
     pub metrics: Metrics,
     pub tests: Sessions,
+    /// The operator's logo as a PNG, once the page's files are read.
+    pub card_logo: OnceLock<bytes::Bytes>,
     /// Set before the first request, if there is a UDP port.
     pub packets: OnceLock<Arc<PacketPort>>,
     /// Every port that serves the test, the main ones first.
@@ -48,6 +50,7 @@ impl App {
             store: Store::open(&config.results, &config.server.state_dir),
             metrics: Metrics::new(),
             tests: Sessions::default(),
+            card_logo: OnceLock::new(),
             packets: OnceLock::new(),
             config,
             listeners,

@@ -8,9 +8,10 @@ use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
 use crate::api::TestResult;
-use crate::config::page::Page;
-use crate::server::ApiError;
-use crate::web::card;
+use crate::config::Language;
+use crate::server::{ApiError, App};
+use crate::web::card::{self, Brand};
+use crate::words::Words;
 
 /// Drawing takes CPU from tests and is outside the byte budgets, so cards are drawn one at a
 /// time, at most five a second, and few may wait.
@@ -19,18 +20,23 @@ const LONGEST_WAIT: Duration = Duration::from_secs(3);
 static WAITING: Semaphore = Semaphore::const_new(8);
 static DRAWING: Semaphore = Semaphore::const_new(1);
 
-pub async fn respond(result: TestResult, page: &Page, width: u32, height: u32) -> Result<Response, ApiError> {
+pub async fn respond(
+    app: &App,
+    result: TestResult,
+    language: Language,
+    (width, height): (u32, u32),
+) -> Result<Response, ApiError> {
     let busy = || {
         ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "server_busy", "Too many cards are being drawn.").retry_after(2)
     };
     let _place = WAITING.try_acquire().map_err(|_| busy())?;
     let turn = timeout(LONGEST_WAIT, DRAWING.acquire()).await.ok().and_then(Result::ok).ok_or_else(busy)?;
-    let page = page.clone();
+    let brand = Brand { page: app.config.page.clone(), logo: app.card_logo.get().cloned() };
     let (done, png) = tokio::sync::oneshot::channel();
     // The thread holds the turn, so that a client cannot free it early by hanging up.
     tokio::task::spawn_blocking(move || {
         let began = Instant::now();
-        let _ = done.send(card::draw(&result, &page, width, height));
+        let _ = done.send(card::draw(&result, &brand, Words::of(language), width, height));
         std::thread::sleep(TURN.saturating_sub(began.elapsed()));
         drop(turn);
     });
@@ -38,6 +44,10 @@ pub async fn respond(result: TestResult, page: &Page, width: u32, height: u32) -
         png.await.ok().flatten().ok_or_else(|| {
             ApiError::new(StatusCode::INTERNAL_SERVER_ERROR, "internal", "The card could not be drawn.")
         })?;
-    let headers = [(header::CONTENT_TYPE, "image/png"), (header::CACHE_CONTROL, "private, max-age=3600")];
+    let headers = [
+        (header::CONTENT_TYPE, "image/png"),
+        (header::CACHE_CONTROL, "private, max-age=3600"),
+        (header::VARY, "accept-language, cookie"),
+    ];
     Ok((headers, png).into_response())
 }

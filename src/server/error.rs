@@ -39,7 +39,9 @@ impl ApiError {
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        let mut response = (self.status, [(header::CACHE_CONTROL, "no-store")], Json(self.body)).into_response();
+        let mut response = (self.status, [(header::CACHE_CONTROL, "no-store")], Json(&self.body)).into_response();
+        // From this, a person's browser gets a page in its place.
+        response.extensions_mut().insert(self.body);
         if let Some(seconds) = self.retry_after {
             response.headers_mut().insert(header::RETRY_AFTER, seconds.into());
         }

@@ -10,6 +10,7 @@ use http::{HeaderValue, Method, StatusCode, Uri, header};
 use http_body::Body as _;
 use tower_service::Service;
 
+use super::refusal::Visit;
 use super::router::public_router;
 use super::{App, basics, error, metrics, replies};
 use crate::net::{Connection, HttpVersion, Permit, Reply, Site};
@@ -139,8 +140,15 @@ impl Site for PublicSite {
                     // Routes use `body::read`.
                     DefaultBodyLimit::max(0).apply(&mut request);
                 }
+                let visit = Visit::of(&request, &self.app);
                 let response = self.router.clone().call(request);
-                Box::pin(async { Ok(error::with_json_error(response.await?).await) })
+                Box::pin(async {
+                    let response = error::with_json_error(response.await?).await;
+                    Ok(match visit {
+                        Some(visit) => visit.with_page(response),
+                        None => response,
+                    })
+                })
             }
         }
     }

@@ -13,11 +13,12 @@ use http::request::Parts;
 use http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 
 use super::client::Client;
-use super::replies::cookies;
+use super::replies::{cookies, is_person};
 use super::{ApiError, App};
 use crate::config::access::Token;
 use crate::net::Connection;
 
+const BEARER: &str = r#"Bearer realm="speedd""#;
 const COOKIE: &str = "speedd_token";
 const COOKIE_SECONDS: u32 = 30 * 86_400;
 
@@ -56,10 +57,8 @@ async fn check(State(app): State<Arc<App>>, request: Request, next: Next) -> Res
         return response;
     }
     if token.is_set() {
-        return challenge(
-            &request.headers,
-            "This server is private. Add ?token=TOKEN to the address, or send the token as a bearer token.",
-        );
+        let message = "This server is private. Add ?token=TOKEN to the address, or send the token as a bearer token.";
+        return unauthorized(BEARER, message);
     }
     let message = "This server is private, and your address is not allowed to use it.";
     ApiError::forbidden(message).into_response()
@@ -97,17 +96,21 @@ pub(super) fn is_authorized(headers: &HeaderMap, token: &Token) -> bool {
     }
 }
 
-/// The 401. Someone in a browser is asked for the token as a password.
+/// The 401 of the metrics, which take no cookie. Someone in a browser is asked for the token as a password.
 pub(super) fn challenge(headers: &HeaderMap, message: &str) -> Response {
-    let is_person = headers.get(header::ACCEPT).is_some_and(|accept| accept.as_bytes().starts_with(b"text/html"));
-    let scheme = if is_person { r#"Basic realm="speedd""# } else { r#"Bearer realm="speedd""# };
+    unauthorized(if is_person(headers) { r#"Basic realm="speedd""# } else { BEARER }, message)
+}
+
+fn unauthorized(scheme: &'static str, message: &str) -> Response {
     ([(header::WWW_AUTHENTICATE, scheme)], ApiError::new(StatusCode::UNAUTHORIZED, "token_required", message))
         .into_response()
 }
 
 fn query_token(request: &Parts, token: &Token) -> Option<String> {
     let (_, offered) = form_urlencoded::parse(request.uri.query()?.as_bytes()).find(|(key, _)| key == "token")?;
-    token.matches(offered.as_bytes()).then(|| offered.into_owned())
+    // A pasted token often has a space beside it.
+    let offered = offered.trim();
+    token.matches(offered.as_bytes()).then(|| offered.to_owned())
 }
 
 /// Lets a page that was opened with `?token=` load its assets and run its test.

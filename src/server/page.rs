@@ -7,17 +7,20 @@ use axum::extract::State;
 use axum::http::{HeaderMap, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
-use axum::{Extension, Router};
+use axum::{Extension, Json, Router};
 
-use super::{ApiError, App, card, public_base, results};
-use crate::api::TestResult;
+use super::{ApiError, App, card, language, public_base, results};
+use crate::api::{ResultWords, TestResult};
+use crate::config::Language;
 use crate::net::Connection;
 use crate::web::card::{HEIGHT, WIDTH};
 use crate::web::page::{self, Content};
 use crate::web::{Asset, Assets, stylesheet};
+use crate::words::{self, Words};
 
-/// The largest result that `POST /card.png` draws.
+/// The largest result that the page may post.
 const LARGEST_RESULT: usize = 128 * 1024;
+const MOST_FINDINGS: usize = 64;
 
 /// All that is fixed once the config is read.
 struct PageState {
@@ -25,9 +28,23 @@ struct PageState {
     assets: Assets,
 }
 
+impl PageState {
+    fn language(&self, uri: &Uri, headers: &HeaderMap) -> Language {
+        language::chosen(uri.query(), headers, self.app.config.page.language)
+    }
+
+    fn page(&self, content: Content, uri: &Uri, headers: &HeaderMap, connection: &Connection) -> Response {
+        let (base, words) = (public_base(&self.app, headers, connection), Words::of(self.language(uri, headers)));
+        page::respond(&self.app.config, &self.assets, words, content, &base, headers)
+    }
+}
+
 pub fn routes(app: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
     let page = &app.config.page;
     let assets = Assets::load(page)?;
+    if let Some(logo) = &assets.card_logo {
+        app.card_logo.get_or_init(|| logo.clone());
+    }
     let theme = Arc::new(Asset::new("theme.css", stylesheet(page.accent).into()));
     let site = PageState { app: app.clone(), assets };
     Ok(Router::new()
@@ -38,16 +55,17 @@ pub fn routes(app: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
         .route("/r/{id}/", get(without_last_slash))
         .route("/r/{id}/card.png", get(stored_card))
         .route("/card.png", post(posted_card))
+        .route("/words.json", post(posted_words))
         .with_state(Arc::new(site)))
 }
 
 async fn home(
     State(site): State<Arc<PageState>>,
     Extension(connection): Extension<Arc<Connection>>,
+    uri: Uri,
     headers: HeaderMap,
 ) -> Response {
-    let base = public_base(&site.app, &headers, &connection);
-    page::respond(&site.app.config, &site.assets, Content::Test, &base, &headers)
+    site.page(Content::Test, &uri, &headers, &connection)
 }
 
 async fn asset(State(site): State<Arc<PageState>>, uri: Uri, headers: HeaderMap) -> Result<Response, ApiError> {
@@ -72,8 +90,7 @@ async fn shared(
         Ok(None) => Content::Missing,
         Err(_) => Content::Unreadable,
     };
-    let base = public_base(&site.app, &headers, &connection);
-    page::respond(&site.app.config, &site.assets, content, &base, &headers)
+    site.page(content, &uri, &headers, &connection)
 }
 
 async fn without_last_slash(uri: Uri) -> Response {
@@ -81,19 +98,41 @@ async fn without_last_slash(uri: Uri) -> Response {
     Redirect::permanent(&format!("../{id}")).into_response()
 }
 
-async fn stored_card(State(site): State<Arc<PageState>>, uri: Uri) -> Result<Response, ApiError> {
+async fn stored_card(State(site): State<Arc<PageState>>, uri: Uri, headers: HeaderMap) -> Result<Response, ApiError> {
     let result = results::public(&site.app, id_in(&uri)).await?;
-    card::respond(result, &site.app.config.page, WIDTH, HEIGHT).await
+    card::respond(&site.app, result, site.language(&uri, &headers), (WIDTH, HEIGHT)).await
 }
 
 /// Draws a result that the page holds, so that saving an image needs nothing stored.
 async fn posted_card(
     State(site): State<Arc<PageState>>,
     Extension(connection): Extension<Arc<Connection>>,
+    uri: Uri,
+    headers: HeaderMap,
     body: Body,
 ) -> Result<Response, ApiError> {
-    let body = super::body::read(body, &connection, LARGEST_RESULT).await?;
+    let result = posted(body, &connection).await?;
+    card::respond(&site.app, result, site.language(&uri, &headers), (WIDTH, HEIGHT)).await
+}
+
+/// Tells a result that the page holds in the visitor's language.
+async fn posted_words(
+    State(site): State<Arc<PageState>>,
+    Extension(connection): Extension<Arc<Connection>>,
+    uri: Uri,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Json<ResultWords>, ApiError> {
+    let result = posted(body, &connection).await?;
+    Ok(Json(words::of_result(Words::of(site.language(&uri, &headers)), &result)))
+}
+
+async fn posted(body: Body, connection: &Arc<Connection>) -> Result<TestResult, ApiError> {
+    let body = super::body::read(body, connection, LARGEST_RESULT).await?;
     let result: TestResult = serde_json::from_slice(&body)
         .map_err(|error| ApiError::bad_request(format!("The body is not a result: {error}.")))?;
-    card::respond(result, &site.app.config.page, WIDTH, HEIGHT).await
+    if result.findings.len() > MOST_FINDINGS {
+        return Err(ApiError::bad_request(format!("A result has at most {MOST_FINDINGS} findings.")));
+    }
+    Ok(result)
 }

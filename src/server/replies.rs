@@ -30,6 +30,11 @@ pub fn cookies<'a>(headers: &'a HeaderMap, name: &'a str) -> impl Iterator<Item 
     all.filter_map(|cookie| cookie.trim_ascii().strip_prefix(name.as_bytes())?.strip_prefix(b"="))
 }
 
+/// Whether someone opened this address in a browser, which asks for HTML first.
+pub fn is_person(headers: &HeaderMap) -> bool {
+    headers.get(header::ACCEPT).is_some_and(|accept| accept.as_bytes().starts_with(b"text/html"))
+}
+
 /// The host and port that a request names, if they are well formed.
 pub fn requested_host(headers: &HeaderMap) -> Option<Authority> {
     plain_authority(headers.get(header::HOST)?.to_str().ok()?)

@@ -40,6 +40,16 @@ message: string, advice: string, };
 
 export type FindingCode = "transfer_failed" | "interrupted" | "server_busy" | "server_limited" | "client_limited" | "loss" | "policer" | "unstable" | "starved" | "bufferbloat" | "multiplexed_http" | "not_bbr" | "proxy_buffering" | "proxy_body_limit" | "proxy_cache" | "undetermined" | "proxy_compression" | "proxy" | "unknown";
 
+export type FindingWords = { message: string,
+/**
+ * What visitors can do themselves. It may be empty.
+ */
+advice: string,
+/**
+ * What is for the operator or an expert. It may be empty.
+ */
+technical: string, };
+
 export type Fitness = { streaming: Rating | null, gaming: Rating | null, calls: Rating | null, };
 
 export type Grade = "A+" | "A" | "B" | "C" | "D" | "F";
@@ -174,9 +184,21 @@ family_hosts: [string, string] | null,
  */
 load_s: [number, number],
 /**
+ * The browser sent `Save-Data`.
+ */
+save_data: boolean,
+/**
+ * The server's name in the visitor's language.
+ */
+title: string,
+/**
+ * The server cannot draw the logo on a card, so the page does.
+ */
+draws_logo: boolean,
+/**
  * The result that a shared link names.
  */
-result: TestResult | null,
+result: TestResult | null, words: ResultWords | null,
 /**
  * Why a shared link shows no result: `missing` or `unreadable`.
  */
@@ -257,6 +279,12 @@ hidden: boolean,
  * The replies to its UDP packets.
  */
 replies: Replies | null, };
+
+export type ResultWords = { summary: string,
+/**
+ * In the order of the result's.
+ */
+findings: Array<FindingWords>, };
 
 export type SeenRequest = {
 /**

@@ -2,12 +2,11 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Read;
-use std::path::Path;
+use std::sync::OnceLock;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::Context;
 use axum::body::Body;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -18,10 +17,11 @@ use flate2::Compression;
 use flate2::read::GzEncoder;
 use rust_embed::Embed;
 
+use super::logo;
 use super::policy::Policy;
+use crate::config::Language;
 use crate::config::page::Page;
-
-const LARGEST_LOGO: u64 = 256 * 1024;
+use crate::words;
 
 #[derive(Embed)]
 #[folder = "src/web/assets"]
@@ -84,10 +84,14 @@ impl Asset {
 
 pub struct Assets {
     files: BTreeMap<String, Asset>,
+    /// `words/TAG.js` of each language, made when it is first asked for.
+    words: [OnceLock<Asset>; Language::COUNT],
     /// A folder name that changes with any file, so that what is under it can be cached for good.
     pub version: String,
     /// The name of the operator's logo among the files.
     pub logo: Option<&'static str>,
+    /// The logo for cards, as a PNG.
+    pub card_logo: Option<Bytes>,
     /// A worker obeys the policy of its own file, so the files carry the page's.
     pub policy: Policy,
 }
@@ -100,19 +104,36 @@ impl Assets {
                 Cow::Borrowed(data) => Bytes::from_static(data),
                 Cow::Owned(data) => data.into(),
             };
+            // The policy holds the hash of early.js as it is.
+            let is_source = (name.ends_with(".js") || name.ends_with(".css")) && name != "early.js";
+            let data = if is_source { without_comment_lines(&data) } else { data };
             files.insert(name.to_string(), Asset::new(&name, data));
         }
         let mut logo = None;
         if let Some(path) = &page.logo {
-            let (name, data) = read_logo(path).with_context(|| format!("page.logo: cannot use {}", path.display()))?;
+            let (name, data) = logo::read(path).with_context(|| format!("page.logo: cannot use {}", path.display()))?;
             files.insert(name.to_owned(), Asset::new(name, data));
             logo = Some(name);
         }
+        let card_logo = match &page.card_logo {
+            Some(path) => {
+                Some(logo::read_png(path).with_context(|| format!("page.card_logo: cannot use {}", path.display()))?)
+            }
+            None => files.get("logo.png").map(|file| file.plain.clone()).filter(|png| logo::fits_a_card(png)),
+        };
         let early = Embedded::get("early.js").context("early.js is not embedded")?;
         let policy = Policy::for_page(page, &STANDARD.encode(early.metadata.sha256_hash()))?;
         let tags: Vec<_> = files.iter().map(|(name, file)| (name, &file.tag)).collect();
-        let version = fingerprint(&(tags, &policy));
-        Ok(Self { files, version, logo, policy })
+        let version = fingerprint(&(tags, &policy, words::catalogue_hashes()));
+        Ok(Self { files, words: Default::default(), version, logo, card_logo, policy })
+    }
+
+    fn file(&self, name: &str) -> Option<&Asset> {
+        self.files.get(name).or_else(|| {
+            let tag = name.strip_prefix("words/")?.strip_suffix(".js")?;
+            let language = Language::from_tag(tag).filter(|language| language.tag() == tag)?;
+            Some(self.words[language.index()].get_or_init(|| Asset::new(name, words::script(language).into())))
+        })
     }
 
     /// One of our own text files, to put inside the page.
@@ -124,13 +145,13 @@ impl Assets {
     pub fn respond(&self, path: &str, request: &HeaderMap) -> Option<Response> {
         let mut response = match path.split_once('/') {
             Some((version, name)) if version == self.version => {
-                self.files.get(name)?.respond(request, "max-age=31536000, immutable")
+                self.file(name)?.respond(request, "max-age=31536000, immutable")
             }
             // A tab that was opened before an upgrade still finds its worker.
             Some((old, name)) if old.len() == self.version.len() && !self.files.contains_key(path) => {
-                self.files.get(name)?.revalidated(request)
+                self.file(name)?.revalidated(request)
             }
-            _ => self.files.get(path)?.revalidated(request),
+            _ => self.file(path)?.revalidated(request),
         };
         self.policy.apply(response.headers_mut());
         if path.ends_with(".svg") {
@@ -143,22 +164,19 @@ impl Assets {
     }
 }
 
-/// Goes by the content, as file names lie.
-fn read_logo(path: &Path) -> anyhow::Result<(&'static str, Bytes)> {
-    let mut data = Vec::new();
-    File::open(path)
-        .context("the daemon's user must be able to read it")?
-        .take(LARGEST_LOGO + 1)
-        .read_to_end(&mut data)?;
-    ensure!(data.len() as u64 <= LARGEST_LOGO, "it is larger than {} KiB", LARGEST_LOGO / 1024);
-    let name = match data.as_slice() {
-        [0x89, b'P', b'N', b'G', ..] => "logo.png",
-        [0xff, 0xd8, 0xff, ..] => "logo.jpg",
-        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => "logo.webp",
-        text if crate::text::decode(text).contains("<svg") => "logo.svg",
-        _ => bail!("it is not an SVG, PNG, JPEG or WebP image"),
-    };
-    Ok((name, data.into()))
+/// The sources explain themselves at length, and visitors need none of that. Line numbers stay as they are.
+fn without_comment_lines(script: &[u8]) -> Bytes {
+    let mut kept = String::new();
+    let mut in_comment = false;
+    for line in String::from_utf8_lossy(script).lines().map(str::trim) {
+        let mut code = line;
+        if in_comment || line.starts_with("/*") {
+            let rest = line.split_once("*/").map(|(_, rest)| rest);
+            (in_comment, code) = (rest.is_none(), rest.unwrap_or_default());
+        }
+        kept.extend([if code.starts_with("//") { "" } else { code }, "\n"]);
+    }
+    kept.into_bytes().into_boxed_slice().into()
 }
 
 fn fingerprint(content: &impl Hash) -> String {
@@ -203,6 +221,12 @@ mod tests {
         for value in ["", "identity", "br", "gzip;q=0", "gzip; q=0.000", "notgzip"] {
             assert!(!accepts(value.as_bytes()), "{value}");
         }
+    }
+
+    #[test]
+    fn only_comments_that_begin_a_line_are_dropped() {
+        let script = "// a\n/** b\n * c */\n  /** @type {T} */ (d) = `${e}//f`; // g\n";
+        assert_eq!(without_comment_lines(script.as_bytes()), "\n\n\n (d) = `${e}//f`; // g\n");
     }
 
     #[test]

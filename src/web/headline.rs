@@ -1,38 +1,42 @@
 //! A result's figures in words, for link previews and cards. They round as the page does.
 
-use crate::api::{Direction, TestResult, Throughput};
-use crate::text::rate;
+use crate::api::{Direction, Kind, TestResult};
+use crate::config::page::{DEFAULT_TITLE, Page};
+use crate::words::Words;
 
-pub fn delay(ms: f64) -> String {
-    let decimals = usize::from(ms < 9.95);
-    format!("{ms:.decimals$}")
-}
-
-/// What must be said wherever this direction's figure stands.
-pub fn caveat(load: &Throughput) -> Option<&'static str> {
-    if load.lower_bound { Some("at least") } else { load.doubtful.then_some("doubtful") }
+/// The server's name. The default one is translated.
+pub fn title(page: &Page, words: &Words) -> String {
+    if page.title == DEFAULT_TITLE { words.get("html-title") } else { page.title.clone() }
 }
 
 /// Such as "96.5 Mbit/s down, at least 18.2 Mbit/s up, 45 ms".
-pub fn headline(result: &TestResult) -> String {
+pub fn headline(result: &TestResult, words: &Words) -> String {
+    let around = |id: &str, figure: String| words.with(id, &[("figure", &figure)]);
     let mut parts = Vec::new();
-    for (direction, way) in [(Direction::Download, "down"), (Direction::Upload, "up")] {
+    for direction in [Direction::Download, Direction::Upload] {
         let Some(load) = result.direction(direction) else { continue };
-        parts.push(match (load.mbps.map(rate), caveat(load)) {
-            (None, _) => format!("{} failed", direction.as_str()),
-            (Some((value, unit)), None) => format!("{value} {unit} {way}"),
-            (Some((value, unit)), Some(caveat)) if load.lower_bound => format!("{caveat} {value} {unit} {way}"),
-            (Some((value, unit)), Some(caveat)) => format!("{value} {unit} {way} ({caveat})"),
+        let way = format!("html-headline.{}", direction.as_str());
+        parts.push(match load.mbps.map(|mbps| words.rate(mbps)) {
+            None => words.get(&format!("{way}-failed")),
+            Some(rate) if load.lower_bound => around(&way, around("at-least", rate)),
+            Some(rate) if load.doubtful => around("html-headline.doubtful", around(&way, rate)),
+            Some(rate) => around(&way, rate),
         });
     }
-    parts.extend(result.idle.latency_ms.map(|latency| format!("{} ms", delay(latency.median))));
-    if parts.is_empty() { "No figures".to_owned() } else { parts.join(", ") }
+    parts.extend(result.idle.latency_ms.map(|latency| words.delay(latency.median)));
+    let list =
+        |first: String, second: String| words.with("html-headline.list", &[("first", &first), ("second", &second)]);
+    let figures = parts.into_iter().reduce(list).unwrap_or_else(|| words.get("html-headline"));
+    match result.kind {
+        Kind::Quick => words.with("labelled", &[("label", &words.get("kind-quick")), ("value", &figures)]),
+        _ => figures,
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::api::{ReportedFigures, Source};
+    use crate::api::{ReportedFigures, Source, Throughput};
 
     #[test]
     fn a_preview_keeps_the_doubts() {
@@ -42,8 +46,8 @@ mod tests {
         let load = Throughput { mbps: Some(18.2), ..Throughput::default() };
         result.download = Some(Throughput { doubtful: true, ..load.clone() });
         result.upload = Some(Throughput { lower_bound: true, ..load });
-        assert_eq!(headline(&result), "18.2 Mbit/s down (doubtful), at least 18.2 Mbit/s up, 45 ms");
+        assert_eq!(headline(&result, Words::english()), "18.2 Mbit/s down (doubtful), at least 18.2 Mbit/s up, 45 ms");
         (result.download, result.upload) = (None, Some(Throughput::default()));
-        assert_eq!(headline(&result), "upload failed, 45 ms");
+        assert_eq!(headline(&result, Words::english()), "upload failed, 45 ms");
     }
 }

@@ -4,8 +4,10 @@ mod assets;
 pub mod card;
 pub mod desk;
 mod headline;
+mod logo;
 pub mod page;
 mod policy;
+pub mod refusal;
 mod theme;
 
 pub use assets::{Asset, Assets};

@@ -1,25 +1,25 @@
 //! The page's HTML: the template, with the operator's text and a shared result filled in.
 
 use askama::Template;
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::Response;
 
 use super::assets::{Asset, Assets};
-use super::headline::headline;
+use super::headline::{headline, title};
 use super::{card, policy};
 use crate::api::{PageData, TestResult};
-use crate::config::Config;
 use crate::config::results::AddressPrivacy;
+use crate::config::{Config, Language};
+use crate::words::{self, Words};
 use speedd_method::{LONG_LOAD_S, LONGEST_LOAD_S};
 
-const DESCRIPTION: &str = "Measure your connection's speed and its latency under load, and learn what holds it back.";
-
-/// All that main.js imports, so that a browser fetches them at once rather than level by level.
-const MODULES: [&str; 11] = [
-    "compare",
+/// All that main.js imports at once, so that a browser fetches them together rather than level by level.
+const MODULES: [&str; 13] = [
     "failure",
     "history",
     "live",
+    "offers",
+    "options",
     "run",
     "share",
     "view/chart",
@@ -27,6 +27,7 @@ const MODULES: [&str; 11] = [
     "view/dom",
     "view/format",
     "view/result",
+    "view/words",
 ];
 
 pub enum Content {
@@ -41,29 +42,41 @@ pub enum Content {
 struct Page<'a> {
     config: &'a Config,
     assets: &'a Assets,
+    words: &'a Words,
     /// The server's public URL, which link previews and the curl line need in full.
     base: &'a str,
     data: PageData,
 }
 
-pub fn respond(config: &Config, assets: &Assets, content: Content, base: &str, request: &HeaderMap) -> Response {
+pub fn respond(
+    config: &Config,
+    assets: &Assets,
+    words: &Words,
+    content: Content,
+    base: &str,
+    request: &HeaderMap,
+) -> Response {
     let status = match content {
         Content::Test | Content::Shared(_) => StatusCode::OK,
         Content::Missing => StatusCode::NOT_FOUND,
         Content::Unreadable => StatusCode::SERVICE_UNAVAILABLE,
     };
-    let html = Page::new(config, assets, content, base).to_string();
-    let mut response = Asset::new("page.html", html.into()).respond(request, "private, no-cache");
+    let mut page = Page::new(config, assets, words, content, base);
+    page.data.save_data = request.get("save-data").is_some_and(|value| value.as_bytes().eq_ignore_ascii_case(b"on"));
+    let mut response = Asset::new("page.html", page.to_string().into()).respond(request, "private, no-cache");
     if status != StatusCode::OK {
         *response.status_mut() = status;
     }
-    assets.policy.apply(response.headers_mut());
-    policy::isolate(response.headers_mut(), base, request);
+    let headers = response.headers_mut();
+    headers.insert(header::VARY, HeaderValue::from_static("accept-encoding, accept-language, cookie, save-data"));
+    headers.insert(header::CONTENT_LANGUAGE, HeaderValue::from_static(words.language.tag()));
+    assets.policy.apply(headers);
+    policy::isolate(headers, base, request);
     response
 }
 
 impl<'a> Page<'a> {
-    fn new(config: &'a Config, assets: &'a Assets, content: Content, base: &'a str) -> Self {
+    fn new(config: &'a Config, assets: &'a Assets, words: &'a Words, content: Content, base: &'a str) -> Self {
         let (root, result, failure) = match content {
             Content::Test => ("./", None, None),
             Content::Shared(result) => ("../", Some(*result), None),
@@ -75,26 +88,53 @@ impl<'a> Page<'a> {
             public_url: (!config.server.public_url.is_empty()).then(|| base.to_owned()),
             family_hosts: config.page.family_hosts().map(|hosts| hosts.map(str::to_owned)),
             load_s: [LONGEST_LOAD_S, LONG_LOAD_S],
+            save_data: false,
+            title: title(&config.page, words),
+            draws_logo: assets.logo.is_some() && assets.card_logo.is_none(),
+            words: result.as_ref().map(|result| words::of_result(words, result)),
             result,
             failure,
         };
-        Self { config, assets, base, data }
+        Self { config, assets, words, base, data }
+    }
+
+    fn t(&self, id: &str) -> String {
+        self.words.get(id)
     }
 
     fn heading(&self) -> String {
-        self.data.result.as_ref().map_or_else(|| self.config.page.title.clone(), headline)
+        self.data.result.as_ref().map_or_else(|| self.data.title.clone(), |result| headline(result, self.words))
     }
 
-    fn description(&self) -> &str {
-        self.data.result.as_ref().map_or(DESCRIPTION, |result| &result.summary)
+    fn description(&self) -> String {
+        self.data.words.as_ref().map_or_else(|| self.t("html-description"), |words| words.summary.clone())
     }
 
     fn asset(&self, name: &str) -> String {
         format!("{}assets/{}/{name}", self.data.root, self.assets.version)
     }
 
-    fn retention_days(&self) -> Option<u64> {
-        self.config.results.retention.0.map(|time| time.as_secs().div_ceil(86_400))
+    /// Only the picture's address tells a link preview's crawler the language.
+    fn card(&self) -> String {
+        match self.words.language {
+            language if language == self.config.page.language => "card.png".to_owned(),
+            language => format!("card.png?lang={}", language.tag()),
+        }
+    }
+
+    /// Worded from the config, so that it stays true.
+    fn what_is_kept(&self) -> String {
+        let results = &self.config.results;
+        if !results.store {
+            return self.t("html-privacy.unstored");
+        }
+        let days = results.retention.0.map_or(0, |time| time.as_secs().div_ceil(86_400).max(1));
+        let address = match results.address {
+            AddressPrivacy::Truncated => "truncated",
+            AddressPrivacy::Full => "full",
+            AddressPrivacy::None => "none",
+        };
+        self.words.counted("html-privacy.stored", ("days", days), &[("address", address)])
     }
 
     /// With no `<` in it, no text can end the script element.
@@ -120,7 +160,8 @@ mod tests {
 
     fn page(toml: &str) -> String {
         let config: Config = toml::from_str(toml).unwrap();
-        Page::new(&config, &Assets::load(&config.page).unwrap(), Content::Test, "/").to_string()
+        let assets = Assets::load(&config.page).unwrap();
+        Page::new(&config, &assets, Words::english(), Content::Test, "/").to_string().replace("&#39;", "'")
     }
 
     #[test]
@@ -129,7 +170,7 @@ mod tests {
         assert!(contact("noc@example.net").contains(r#"href="mailto:noc@example.net""#));
         assert!(contact("https://example.net/?a&b").contains(r#"href="https://example.net/?a&#38;b""#));
         for text in ["javascript:alert(1)", "Ring 555 0100 or mail noc@example.net"] {
-            assert!(contact(text).contains(&format!("Contact: {text}")), "{text}");
+            assert!(contact(text).contains(&format!("Contact: <bdi>{text}")), "{text}");
         }
         assert!(!contact(" ").contains("Contact"));
     }

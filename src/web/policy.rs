@@ -37,6 +37,15 @@ impl Policy {
         Self { directives: directives("", "", NO_ONE).try_into().expect("the policy is ASCII"), may_be_framed: false }
     }
 
+    /// For a page that loads nothing, and has one inline stylesheet.
+    pub fn self_contained(style_hash: &str) -> anyhow::Result<Self> {
+        let directives = format!(
+            "default-src 'none'; style-src 'sha256-{style_hash}'; base-uri 'none'; form-action 'self'; \
+             frame-ancestors{NO_ONE}"
+        );
+        Ok(Self { directives: directives.try_into()?, may_be_framed: false })
+    }
+
     pub fn apply(&self, headers: &mut HeaderMap) {
         headers.insert(header::CONTENT_SECURITY_POLICY, self.directives.clone());
         headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));

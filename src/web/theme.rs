@@ -6,9 +6,21 @@ use crate::config::page::Colour;
 const LIGHT_GROUND: Colour = Colour([0xf6, 0xf4, 0xee]);
 pub const DARK_GROUND: Colour = Colour([0x15, 0x20, 0x22]);
 
+/// The upload's colour on the light page and on the dark one: purple, or teal beside an accent that is near purple.
+pub fn upload(accent: Colour) -> [Colour; 2] {
+    let [red, green, blue] = accent.0.map(i16::from);
+    let is_blue_to_magenta = blue - green > 30 && blue - green > (green - red).max((red - green) / 2);
+    if is_blue_to_magenta {
+        [Colour([0x0b, 0x7a, 0x75]), Colour([0x12, 0xc4, 0xbc])]
+    } else {
+        [Colour([0x63, 0x48, 0xc9]), Colour([0xad, 0x9b, 0xff])]
+    }
+}
+
 pub fn stylesheet(accent: Colour) -> String {
+    let [light_up, dark_up] = upload(accent);
     format!(
-        ":root{{--down:{}}}@media (prefers-color-scheme:dark){{:root{{--down:{}}}}}\n",
+        ":root{{--down:{};--up:{light_up}}}@media (prefers-color-scheme:dark){{:root{{--down:{};--up:{dark_up}}}}}\n",
         on_light(accent),
         on_dark(accent)
     )
@@ -55,6 +67,15 @@ mod tests {
     fn contrast_matches_published_values() {
         assert!((contrast(Colour([0; 3]), Colour([255; 3])) - 21.0).abs() < 0.01);
         assert!((contrast(Colour([0x76; 3]), Colour([255; 3])) - 4.54).abs() < 0.01);
+    }
+
+    #[test]
+    fn the_directions_never_share_a_colour() {
+        let distance = |a: Colour, b: Colour| a.0.iter().zip(b.0).map(|(a, b)| u32::from(a.abs_diff(b))).sum::<u32>();
+        for accent in [[0x0b, 0x7a, 0x75], [0x63, 0x48, 0xc9], [0x80, 0, 0x80], [0x66, 0x33, 0x99], [0, 0, 0xff]] {
+            let (accent, [light, dark]) = (Colour(accent), upload(Colour(accent)));
+            assert!(distance(on_light(accent), light) > 150 && distance(on_dark(accent), dark) > 150, "{accent}");
+        }
     }
 
     #[test]

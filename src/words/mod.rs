@@ -1,19 +1,48 @@
-//! Findings and verdicts in sentences. The method gives only codes and parameters.
+//! All that visitors read, in their language. The method gives only codes and parameters.
 
-mod line;
-mod path;
+mod catalogue;
+mod findings;
+mod proxies;
+mod script;
 mod summary;
 
 use speedd_method::Cause;
 
-pub use summary::summary;
+pub use catalogue::{Words, catalogue_hashes};
+pub use script::script;
+pub use summary::summary_params;
 
-use crate::api::{self, Direction};
+use crate::api::{self, Direction, FindingWords, ResultWords, TestResult};
+use findings::Params;
 
+/// A finding as JSON has it, in English.
 pub fn finding(cause: &Cause, direction: Option<Direction>) -> api::Finding {
-    let (message, advice) = line::words(cause, direction).or_else(|| path::words(cause)).unwrap_or_default();
     let params = serde_json::to_value(cause).and_then(serde_json::from_value).unwrap_or_default();
+    let FindingWords { message, advice, technical } =
+        findings::sentences(Words::english(), &params, direction).unwrap_or_default();
+    let advice = format!("{advice} {technical}").trim().to_owned();
     api::Finding { code: cause.code(), direction, params, message, advice }
+}
+
+/// A summary as JSON has it, in English.
+pub fn summary(params: &Params) -> String {
+    summary::sentence(Words::english(), params).unwrap_or_default()
+}
+
+/// A result's sentences for one reader. What was stored without parameters keeps its stored words.
+pub fn of_result(words: &Words, result: &TestResult) -> ResultWords {
+    let is_reported = || result.summary == Words::english().get("summary-reported");
+    let summary = summary::sentence(words, &result.summary_params)
+        .or_else(|| is_reported().then(|| words.get("summary-reported")))
+        .unwrap_or_else(|| result.summary.clone());
+    let of_finding = |finding: &api::Finding| {
+        findings::sentences(words, &finding.params, finding.direction).unwrap_or_else(|| FindingWords {
+            message: finding.message.clone(),
+            advice: finding.advice.clone(),
+            technical: String::new(),
+        })
+    };
+    ResultWords { summary, findings: result.findings.iter().map(of_finding).collect() }
 }
 
 #[cfg(test)]

@@ -23,7 +23,8 @@ fn without_the_token_nothing_but_health_answers() {
     }
     assert_eq!(get(&daemon, "/healthz", &[]).status, 200);
     let person = get(&daemon, "/", &[("Accept", "text/html,*/*")]);
-    assert!(person.header("www-authenticate").unwrap().starts_with("Basic"));
+    assert!(person.header("www-authenticate").unwrap().starts_with("Bearer"), "Basic would open a login box");
+    assert!(person.status == 401 && person.text().contains(r#"name="token""#), "{person:?}");
 }
 
 #[test]

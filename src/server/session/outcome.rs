@@ -14,6 +14,7 @@ pub async fn publish(app: &App, session: &Session, recording: Recording, path: T
     let assessment = assess(&recording);
     let (request, Visitor { client, user_agent, .. }) = (&session.request, &session.visitor);
     let address = client.ip;
+    let summary_params = words::summary_params(&assessment);
     let mut result = TestResult {
         id: store::new_id(),
         time: jiff::Timestamp::now(),
@@ -24,7 +25,8 @@ pub async fn publish(app: &App, session: &Session, recording: Recording, path: T
         method: Some(speedd_method::METHOD_VERSION),
         stored: !request.unstored && app.store.enabled() && app.limits.may_store(&client.requester()),
         trust: assessment.trust,
-        summary: words::summary(&assessment),
+        summary: words::summary(&summary_params),
+        summary_params,
         idle: assessment.idle,
         bytes: Some(assessment.bytes()),
         download: assessment.download,

@@ -1,18 +1,22 @@
 // Earlier tests. They stay in this browser, without the address.
 
-import { comparison } from "./compare.js";
 import { fill, h, table } from "./view/dom.js";
-import { delay, NONE, speed, when } from "./view/format.js";
+import { delay, labelled, manner, speed, when } from "./view/format.js";
+import { t } from "./view/words.js";
 
 /** @import {TestResult} from "../api.js" */
 
 const KEPT = 20;
 
+/** @type {(result: TestResult) => TestResult} */
+export const withoutAddress = (result) => ({ ...result, client: { ...result.client, ip: null } });
+
 /** Throws on anything that is not a result. @param {TestResult} result */
 const figures = (result) => [
+  manner(result),
   speed(result.download),
   speed(result.upload),
-  h("span", {}, result.grade ?? NONE, h("small", {}, delay(result.idle.latency_ms?.median))),
+  h("span", {}, delay(result.idle.latency_ms?.median), result.grade && h("small", {}, labelled(t("grade"), result.grade))),
 ];
 
 /**
@@ -42,38 +46,51 @@ export function historyView(element, key, show) {
 
   /** @param {TestResult[]} results */
   function draw(results) {
-    if (!results.length) return fill(element, h("p", {}, "Your tests will be listed here, so that you can compare before and after a change."));
-    const hint = h("small", {}, "Tick two tests to compare them.");
+    if (!results.length) return fill(element, h("p", {}, t("history.empty")));
+    const hint = h("small", {}, t("history.hint"));
     const outcome = h("div", { "aria-live": "polite" }, hint);
     /** @type {HTMLInputElement[]} */
     let ticked = [];
     /** @param {Event} event */
-    const tick = ({ target }) => {
+    const tick = async ({ target }) => {
       ticked = [...ticked, /** @type {HTMLInputElement} */ (target)].filter((box) => box.checked);
       for (const box of ticked.splice(0, ticked.length - 2)) box.checked = false;
+      const { comparison } = await import("./compare.js");
       const [after, before] = results.filter((_, index) => ticked.some((box) => +box.value === index));
-      fill(outcome, before && after ? comparison("Before and after", ["Before", "After"], before, after) : hint);
+      fill(outcome, before && after ? comparison(before, after) : hint);
     };
-    const rows = results.map((result, index) => [
-      h("button", { class: "link", click: () => show(result) }, when(result.time), result.reference && h("small", {}, result.reference)),
-      ...figures(result),
-      h("input", { type: "checkbox", value: index, "aria-label": `Compare test ${index + 1}, ${when(result.time)}`, change: tick }),
-    ]);
+    const rows = results.map((result, index) => {
+      const [kind, ...cells] = figures(result);
+      const notes = [kind, result.reference].map((note) => note && h("small", {}, h("bdi", {}, note)));
+      const name = t("history.tick", { number: index + 1, time: when(result.time) });
+      return [
+        h("button", { class: "link", click: () => show(result) }, when(result.time), ...notes),
+        ...cells,
+        h("input", { type: "checkbox", value: index, "aria-label": name, change: tick }),
+      ];
+    });
     const forget = () => {
+      const forgotten = load();
+      const click = () => {
+        save([...load(), ...forgotten].slice(0, KEPT));
+        element.querySelector("button")?.focus();
+      };
+      const undo = h("button", { class: "button quiet", click }, t("history.undo"));
       save([]);
-      element.closest("details")?.querySelector("summary")?.focus();
+      fill(element, h("p", { role: "status" }, t("history.forgotten")), undo);
+      undo.focus();
     };
     fill(
       element,
-      table(["Time", "Download", "Upload", "Grade", ""], rows),
+      table([t("history.time"), t("download"), t("upload"), t("idle-latency"), ""], rows),
       outcome,
-      h("button", { class: "button quiet", click: forget }, "Forget these tests"),
+      h("button", { class: "button quiet", click: forget }, t("history.forget")),
     );
   }
 
   draw(load());
   return {
     /** @param {TestResult} result */
-    add: (result) => save([{ ...result, client: { ...result.client, ip: null } }, ...load()].slice(0, KEPT)),
+    add: (result) => save([withoutAddress(result), ...load()].slice(0, KEPT)),
   };
 }

@@ -1,38 +1,59 @@
 // The page's states. `body[data-state]` goes from `idle` through `queued` and `running` to `done` or `failed`.
 
-import { comparison } from "./compare.js";
 import { explain, failureView, familyNotice, hiddenNotice } from "./failure.js";
-import { historyView } from "./history.js";
+import { historyView, withoutAddress } from "./history.js";
 import { liveView } from "./live.js";
+import { looksWireless, offer } from "./offers.js";
+import { optionsView } from "./options.js";
 import { runTest } from "./run.js";
 import { shareView } from "./share.js";
 import { byId, fill, h } from "./view/dom.js";
-import { bytes, delay, speed } from "./view/format.js";
+import { delay, DIRECTIONS, labelled, speed } from "./view/format.js";
 import { resultView } from "./view/result.js";
+import { LANGUAGE, t } from "./view/words.js";
 
-/** @import {PageData, TestResult} from "../api.js" */
-/** @import {Report, Start} from "./engine/protocol.js" */
+/** @import {PageData, ResultWords, TestResult} from "../api.js" */
+/** @import {Report} from "./engine/protocol.js" */
 /** @import {Child} from "./view/dom.js" */
 
-/** What a steady line takes for one direction, and what 100 Mbit/s carries. */
-const USUAL_LOAD_S = 5;
-const BYTES_A_SECOND = 12e6;
+/** Stop takes the place of "Test again", and must not get the second tap of a double tap. */
+const DOUBLE_TAP_MS = 700;
+const LONGEST_WAIT_FOR_WORDS_MS = 4000;
 
 /** @type {PageData} */
 const data = JSON.parse(byId("page-data").textContent ?? "");
 const root = new URL(data.root, location.href);
-const isSharedLink = Boolean(data.result ?? data.failure);
 const query = new URLSearchParams(location.search);
+/** What this tab showed before it was reloaded. @type {{token?: string, result?: TestResult, unfinished?: boolean}} */
+const last = history.state ?? {};
 /** This origin knows the token from a cookie. The two other names must be told, also after a reload. */
-const token = query.get("token") ?? history.state?.token;
+const token = query.get("token")?.trim() ?? last.token;
+let isSharedLink = Boolean(data.result ?? data.failure);
+/** Counts the screens, so that a late reply cannot replace a newer one. */
+let screen = 0;
 
-const [view, start, stop, cost] = [byId("view"), byId("start"), byId("stop"), byId("cost")];
+const [view, start, stop, notes] = [byId("view"), byId("start"), byId("stop"), byId("notes")];
 const welcome = view.firstElementChild;
-const form = /** @type {HTMLFormElement} */ (byId("options"));
-const earlier = historyView(byId("history"), `speedd:${root.pathname}`, (result) => {
-  showResult(result);
+const stopped = h("p", { class: "warning" }, t("stopped"));
+const options = optionsView(data, query);
+const earlier = historyView(byId("history"), `speedd:${root.pathname}`, async (result) => {
+  if (isSharedLink) {
+    history.pushState(null, "", home());
+    [isSharedLink, document.title] = [false, data.title];
+    onpopstate = () => location.reload();
+  }
+  await showOwnResult(result);
   start.focus();
 });
+
+/** The first screen's address, which keeps the ticket's reference and the language. @param {string[][]} more */
+function home(...more) {
+  const kept = new URLSearchParams([...more, ...[...query].filter(([name]) => name === "ref" || name === "lang")]);
+  return `${root}${String(kept) && `?${kept}`}`;
+}
+
+/** @param {Omit<typeof last, "token">} shown */
+const remember = (shown) => history.replaceState({ ...shown, token }, "");
 
 /** @param {string} words */
 function announce(words) {
@@ -41,6 +62,7 @@ function announce(words) {
 
 /** @type {(state: string, ...content: Child[]) => void} */
 function show(state, ...content) {
+  screen++;
   document.body.dataset.state = state;
   byId("result-json").textContent = "";
   stop.hidden = state !== "running";
@@ -49,61 +71,66 @@ function show(state, ...content) {
   scrollTo(0, 0);
 }
 
-/** @type {(result: TestResult, ...notices: Child[]) => void} */
-function showResult(result, ...notices) {
-  const share = shareView(result, { root, publicUrl: data.public_url ?? root, announce });
-  show(result.trust === "invalid" ? "failed" : "done", h("div", { class: "wrap" }, ...notices, resultView(result, share)));
+/** A result's sentences in the visitor's language. Without the server, its own English ones stand.
+ * @type {(result: TestResult) => Promise<ResultWords | null>} */
+async function wordsOf(result) {
+  const body = JSON.stringify({ ...withoutAddress(result), chart: null });
+  const signal = AbortSignal.timeout(LONGEST_WAIT_FOR_WORDS_MS);
+  const reply = fetch(new URL(`words.json?lang=${LANGUAGE}`, root), { method: "POST", body, signal });
+  return reply.then((reply) => (reply.ok ? reply.json() : null)).catch(() => null);
+}
+
+/** @type {(result: TestResult, words: ResultWords | null, ...notices: Child[]) => void} */
+function showResult(result, words, ...notices) {
+  const findings = result.findings.map((finding, index) => ({ ...finding, ...words?.findings[index] }));
+  const told = { ...result, summary: words?.summary ?? result.summary, findings };
+  const shown = resultView(told, shareView(result, told, { root, data, announce }));
+  const runFull = () => {
+    options.choose("full");
+    return begin();
+  };
+  const runAgain = () => {
+    options.choose(result.kind ?? "full");
+    return begin(result);
+  };
+  const isWireless = !isSharedLink && result.trust !== "invalid" && looksWireless(result);
+  if (result.kind === "quick") shown.querySelector(".verdict")?.after(offer("offer-full", runFull));
+  else if (isWireless) shown.querySelector(".stamp")?.before(offer("offer-cable", runAgain));
+
+  show(result.trust === "invalid" ? "failed" : "done", h("div", { class: "wrap" }, ...notices, shown));
   byId("result-json").textContent = JSON.stringify(result);
-  start.textContent = isSharedLink ? "Test my line" : "Test again";
+  start.textContent = t(isSharedLink ? "start.own" : "start.again");
   stop.before(start);
-  const latency = delay(result.idle.latency_ms?.median);
-  announce(`Download ${speed(result.download)}, upload ${speed(result.upload)}, latency ${latency}. ${result.summary}`);
+  const figures = [...DIRECTIONS.map((name) => labelled(t(name), speed(result[name]))), labelled(t("latency"), delay(result.idle.latency_ms?.median))];
+  announce([...figures, told.summary].join(". "));
+}
+
+/** @type {(result: TestResult, ...notices: Child[]) => Promise<void>} */
+async function showOwnResult(result, ...notices) {
+  remember({ result: withoutAddress(result) });
+  const asked = ++screen;
+  const words = await wordsOf(result);
+  if (asked === screen) showResult(result, words, ...notices);
 }
 
 /** @param {Parameters<typeof explain>[0]} failure */
 function showFailure(failure) {
-  start.textContent = isSharedLink ? "Test my line" : "Try again";
+  start.textContent = t(isSharedLink ? "start.own" : "start.retry");
   show("failed", h("div", { class: "wrap" }, failureView(failure, start)));
   announce(Object.values(explain(failure)).join(". "));
 }
 
-function showWelcome() {
-  start.textContent = "Start the test";
-  cost.before(start);
+function showStopped() {
+  start.textContent = t("start");
+  notes.before(start, stopped);
   show("idle", welcome);
-  announce("Stopped.");
+  announce(t("stopped"));
 }
 
-/** @returns {Omit<Start, "type" | "base"> & {families: boolean}} */
-function options() {
-  const chosen = new FormData(form);
-  const only = chosen.get("only");
-  return {
-    kind: chosen.has("long") ? /** @type {const} */ ("long") : undefined,
-    single: chosen.has("single"),
-    only: only === "download" || only === "upload" ? only : undefined,
-    families: chosen.has("families") && data.family_hosts !== null,
-    reference: query.get("ref") || undefined,
-  };
-}
-
-function showCost() {
-  const { kind, only, families, reference } = options();
-  const long = kind === "long";
-  const loads = (only ? 1 : 2) * (families ? 2 : 1);
-  const longest = loads * data.load_s[long ? 1 : 0];
-  const usual = long ? longest : loads * USUAL_LOAD_S;
-  /** @param {number} seconds */
-  const used = (seconds) => bytes(seconds * BYTES_A_SECOND).replace(" ", "\xa0");
-  const more = long ? "" : `, up to ${used(longest)} if it is unsteady`;
-  const words = `About ${usual + 2} seconds and ${used(usual)} on a 100\xa0Mbit/s line${more}. Twice the speed uses twice the data.`;
-  fill(cost, words, reference && h("small", {}, "Reference ", h("bdi", {}, reference)));
-}
-
-/** @type {(base: URL, over: string, signal: AbortSignal) => ReturnType<typeof runTest>} */
-async function measure(base, over, signal) {
-  const settings = { ...options(), base: base.href, token: base.origin === root.origin ? undefined : token };
-  const live = liveView(settings, over, announce);
+/** @type {(base: URL, family: string, signal: AbortSignal) => ReturnType<typeof runTest>} */
+async function measure(base, family, signal) {
+  const settings = { ...options.chosen(), base: base.href, token: base.origin === root.origin ? undefined : token };
+  const live = liveView(settings, family, announce);
   show("running", h("div", { class: "wrap" }, live.element));
   stop.focus();
   /** @param {Report} report */
@@ -117,15 +144,19 @@ async function measure(base, over, signal) {
   return outcome;
 }
 
-async function test() {
+/** @param {TestResult} [before] The test that looked wireless, if this one is by cable. */
+async function test(before) {
   const stopper = new AbortController();
-  stop.onclick = () => stopper.abort();
-  const hosts = (options().families && data.family_hosts) || [root.hostname];
-  const names = ["IPv4", "IPv6"];
+  const stoppable = performance.now() + (start.parentNode === stop.parentNode ? DOUBLE_TAP_MS : 0);
+  stop.onclick = () => performance.now() >= stoppable && stopper.abort();
+  remember({ unfinished: true });
+  const hosts = (options.chosen().families && data.family_hosts) || [root.hostname];
+  const names = hosts.length > 1 ? ["IPv4", "IPv6"] : [""];
+  const comparing = (before ?? hosts.length > 1) ? import("./compare.js").catch(() => null) : null;
   const outcomes = [];
   for (const [index, hostname] of hosts.entries()) {
-    const outcome = await measure(Object.assign(new URL(root), { hostname }), hosts.length > 1 ? ` over ${names[index]}` : "", stopper.signal);
-    if (!outcome) return showWelcome();
+    const outcome = await measure(Object.assign(new URL(root), { hostname }), names[index], stopper.signal);
+    if (!outcome) return showStopped();
     outcomes.push(outcome);
   }
 
@@ -133,44 +164,54 @@ async function test() {
   const failure = outcomes.find((outcome) => outcome.type === "failed");
   const [first, second] = results;
   if (!first) return failure && showFailure(failure);
-  const shown = names[outcomes[0] === failure ? 1 : 0];
-  showResult(
+  const compare = await comparing;
+  await showOwnResult(
     first,
     outcomes.some((outcome) => outcome.wasHidden) && hiddenNotice(),
-    second && comparison("IPv4 beside IPv6", ["IPv4", "IPv6"], first, second),
-    failure && familyNotice(names[outcomes.indexOf(failure)] ?? "", failure),
-    hosts.length > 1 && h("h2", {}, `Over ${shown}`),
+    before && compare?.cableComparison(before, first),
+    second && compare?.comparison(first, second, t("families"), names),
+    failure && familyNotice(names[outcomes.indexOf(failure)], failure),
+    hosts.length > 1 && h("h2", {}, t("families.over", { family: names[outcomes[0] === failure ? 1 : 0] })),
   );
 }
 
-/** Options in the address choose themselves: `?long&single&only=upload&families`. */
-function readAddress() {
-  for (const input of form.querySelectorAll("input")) {
-    if (query.has(input.name)) input.checked = input.type === "checkbox" || query.get(input.name) === input.value;
-  }
-  const run = query.has("run");
-  // A reload must not spend more data, nor a copied address give the token away.
-  query.delete("run");
-  query.delete("token");
-  if (run || token) history.replaceState({ token }, "", location.pathname + (query.size ? `?${query}` : ""));
-  return run;
+/** @param {TestResult} [before] */
+async function begin(before) {
+  if (isSharedLink) return location.assign(home(["run", ""], ...options.asQuery()));
+  await test(before);
+  start.focus();
 }
 
-start.onclick = async () => {
-  if (isSharedLink) {
-    const chosen = [...new FormData(form)].flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
-    return location.assign(`${root}?${new URLSearchParams([["run", ""], ...chosen])}`);
-  }
-  await test();
-  start.focus();
-};
-start.removeAttribute("disabled");
-form.onchange = showCost;
-byId("families-option").hidden = !data.family_hosts;
+const runAtOnce = query.has("run") && !options.isReferenceTooLong;
+// A reload must not spend more data, nor a copied address give the token away.
+const hadSecret = query.has("run") || query.has("token");
+query.delete("run");
+query.delete("token");
+const rewriteAddress = () => history.replaceState({ ...history.state, token }, "", location.pathname + (String(query) && `?${query}`));
+if (hadSecret) rewriteAddress();
 
-const runAtOnce = readAddress();
-showCost();
-if (data.result) showResult(data.result);
+byId("language").onchange = ({ target }) => {
+  const { value } = /** @type {HTMLSelectElement} */ (target);
+  document.cookie = `speedd_lang=${value}; Path=${root.pathname}; Max-Age=31536000; SameSite=Lax`;
+  // In another site's frame the cookie may be refused.
+  query.set("lang", value);
+  rewriteAddress();
+  location.reload();
+};
+byId("home").setAttribute("href", home());
+// The same address would count as a reload, and show the result again.
+byId("home").onclick = () => remember({});
+start.onclick = () => begin();
+start.removeAttribute("disabled");
+
+const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+const isReturn = navigation?.type !== "navigate";
+if (data.result) showResult(data.result, data.words);
 else if (data.failure) showFailure({ code: data.failure });
 else if (runAtOnce && !document.hidden) start.click();
 else if (runAtOnce) document.addEventListener("visibilitychange", () => start.click(), { once: true });
+else if (isReturn && last.unfinished) showStopped();
+else if (isReturn && last.result) {
+  document.body.dataset.state = "loading";
+  void showOwnResult(last.result);
+}

@@ -27,6 +27,7 @@ export function runTest(options, onReport, stop) {
     let watchdog = 0;
     let measuring = false;
     let wasHidden = false;
+    let wasOffline = !navigator.onLine;
 
     /** @param {Outcome | null} outcome */
     const finish = (outcome) => {
@@ -34,7 +35,8 @@ export function runTest(options, onReport, stop) {
       if (id && outcome?.type !== "result") release(options, id);
       listeners.abort();
       clearTimeout(watchdog);
-      resolve(outcome && { ...outcome, wasHidden });
+      const isCutOff = outcome?.type === "failed" && ["unreachable", "network_lost"].includes(outcome.code);
+      resolve(isCutOff && wasOffline ? { ...outcome, code: "offline" } : outcome && { ...outcome, wasHidden });
     };
     const giveUp = () => finish({ type: "failed", code: measuring ? "network_lost" : "unreachable", message: "" });
     const tellIfHidden = () => {
@@ -54,11 +56,14 @@ export function runTest(options, onReport, stop) {
         measuring = true;
         tellIfHidden();
       }
+      // The server answers, so an earlier break is over.
+      wasOffline &&= !navigator.onLine;
       wait();
       onReport(report);
     };
     worker.onerror = giveUp;
     stop.addEventListener("abort", () => finish(null), { signal });
+    addEventListener("offline", () => (wasOffline = true), { signal });
     addEventListener("pagehide", () => finish(null), { signal });
     document.addEventListener("visibilitychange", tellIfHidden, { signal });
     wait();

@@ -1,7 +1,11 @@
 //! Text and shapes on a card, in the layout's units whatever the picture's size.
 
 use ab_glyph::{Font, FontRef, OutlineCurve};
-use tiny_skia::{Color, FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, Stroke, Transform};
+use tiny_skia::{
+    Color, FillRule, FilterQuality, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, PixmapPaint, Stroke, Transform,
+};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 use crate::config::page::Colour;
 
@@ -59,6 +63,52 @@ impl Canvas {
         }
     }
 
+    /// Draws a PNG as large as fits, on a white plate whose right edge is at `right`.
+    pub fn logo(&mut self, png: &[u8], [right, middle]: [f32; 2], [most_width, most_height]: [f32; 2]) {
+        const MARGIN: f32 = 8.0;
+        let Ok(logo) = Pixmap::decode_png(png) else { return };
+        let scale = (most_width / logo.width() as f32).min(most_height / logo.height() as f32);
+        let [width, height] = [logo.width(), logo.height()].map(|side| side as f32 * scale);
+        let (left, top) = (right - MARGIN - width, middle - height / 2.0);
+        let corners =
+            [[left, top], [left + width, top], [left + width, top + height], [left, top + height], [left, top]];
+        let white = Colour([255; 3]);
+        self.line(&corners, 2.0 * MARGIN, white);
+        if let Some(plate) = polygon(&corners) {
+            self.pixmap.fill_path(&plate, &paint(white, 255), FillRule::Winding, self.transform, None);
+        }
+        let smooth = PixmapPaint { quality: FilterQuality::Bicubic, ..PixmapPaint::default() };
+        let place = self.transform.pre_translate(left, top).pre_scale(scale, scale);
+        self.pixmap.draw_pixmap(0, 0, logo.as_ref(), &smooth, place, None);
+    }
+
+    /// `text` without the accents and symbols that the fonts lack. `None` if they lack one of its letters.
+    pub fn drawable(&self, text: &str) -> Option<String> {
+        let has = |c: char| !c.is_control() && self.medium.glyph_id(c).0 != 0;
+        let mut kept = String::new();
+        for c in text.chars().take(LONGEST_TEXT).nfc() {
+            if has(c) {
+                kept.push(c);
+            } else if c.is_whitespace() {
+                kept.push(' ');
+            } else {
+                for part in c.nfkd().filter(|part| !is_combining_mark(*part)) {
+                    match has(part) {
+                        true => kept.push(part),
+                        false if part.is_alphanumeric() => return None,
+                        false => {}
+                    }
+                }
+            }
+        }
+        Some(kept)
+    }
+
+    /// `pen`, made smaller by up to a third if `text` is wider than `width`.
+    pub fn fitted(&self, text: &str, pen: Pen, width: f32) -> Pen {
+        Pen { size: pen.size * (0.99 * width / self.width(text, pen)).clamp(0.66, 1.0), ..pen }
+    }
+
     fn font(&self, pen: Pen) -> (&FontRef<'static>, f32) {
         let font = if pen.bold { &self.bold } else { &self.medium };
         (font, pen.size / font.units_per_em().unwrap_or(1000.0))
@@ -66,12 +116,12 @@ impl Canvas {
 
     pub fn width(&self, text: &str, pen: Pen) -> f32 {
         let (font, scale) = self.font(pen);
-        text.chars().map(|c| scale * font.h_advance_unscaled(glyph(font, c))).sum()
+        text.chars().map(|c| scale * font.h_advance_unscaled(font.glyph_id(c))).sum()
     }
 
     /// Breaks `text` into at most `lines` lines, and ends it with an ellipsis if that is too few.
     pub fn wrap(&self, text: &str, pen: Pen, width: f32, lines: usize) -> Vec<String> {
-        let text: String = text.chars().take(LONGEST_TEXT).collect();
+        let text = self.drawable(text).unwrap_or_default();
         let mut wrapped: Vec<String> = Vec::new();
         for word in text.split_whitespace() {
             let is_last = wrapped.len() == lines;
@@ -96,7 +146,7 @@ impl Canvas {
         let (font, scale) = self.font(pen);
         let mut path = PathBuilder::new();
         for c in self.wrap(text, pen, width, 1).concat().chars() {
-            let glyph = glyph(font, c);
+            let glyph = font.glyph_id(c);
             let at = |point: ab_glyph::Point| (x + scale * point.x, y - scale * point.y);
             let mut pen_at = None;
             for curve in font.outline(glyph).map(|outline| outline.curves).unwrap_or_default() {
@@ -121,11 +171,6 @@ impl Canvas {
         }
         x
     }
-}
-
-/// The fonts hold Latin, Greek and Cyrillic. Anything else shows as a question mark.
-fn glyph(font: &FontRef, c: char) -> ab_glyph::GlyphId {
-    Some(font.glyph_id(c)).filter(|glyph| glyph.0 != 0).unwrap_or_else(|| font.glyph_id('?'))
 }
 
 fn polygon(points: &[[f32; 2]]) -> Option<Path> {

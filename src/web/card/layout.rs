@@ -1,21 +1,25 @@
 //! What stands where on a card. The colours are those of the dark page.
 
+use bytes::Bytes;
+
 use super::canvas::{Canvas, Pen};
-use crate::api::{Chart, Direction, TestResult};
+use crate::api::{Chart, Direction, Kind, TestResult};
 use crate::config::page::{Colour, Page};
-use crate::text::rate;
-use crate::web::headline::{caveat, delay};
+use crate::text::{delay, rate};
+use crate::web::headline::title;
 use crate::web::theme;
+use crate::words::{self, Words};
 
 const INK: Colour = Colour([0xec, 0xf1, 0xee]);
 const MUTED: Colour = Colour([0x9a, 0xab, 0xa8]);
 const RULE: Colour = Colour([0x2a, 0x39, 0x3b]);
-const UPLOAD: Colour = Colour([0xad, 0x9b, 0xff]);
 const LATENCY: Colour = Colour([0xff, 0x9d, 0x5c]);
 const WARNING: Colour = Colour([0xf0, 0xc2, 0x50]);
 
 const LEFT: f32 = 60.0;
 const RIGHT: f32 = 1140.0;
+/// The most that a logo takes. export.js draws in the same place.
+const LOGO_SIZE: [f32; 2] = [240.0, 48.0];
 const MOST_POINTS: usize = 300;
 
 fn pen(size: f32, colour: Colour) -> Pen {
@@ -26,97 +30,128 @@ fn bold(size: f32, colour: Colour) -> Pen {
     Pen { size, bold: true, colour }
 }
 
+/// What the operator puts on a card.
+#[derive(Clone)]
+pub struct Brand {
+    pub page: Page,
+    /// A PNG.
+    pub logo: Option<Bytes>,
+}
+
 struct Figure {
-    label: &'static str,
+    label: String,
     colour: Colour,
-    value: Option<(String, &'static str)>,
-    caveat: Option<&'static str>,
+    value: Option<(String, String)>,
+    caveat: Option<String>,
     note: String,
 }
 
 /// The card as a PNG. `None` for a size of zero.
-pub fn draw(result: &TestResult, page: &Page, width: u32, height: u32) -> Option<Vec<u8>> {
+pub fn draw(result: &TestResult, brand: &Brand, words: &Words, width: u32, height: u32) -> Option<Vec<u8>> {
     let mut canvas = Canvas::new(width, height, theme::DARK_GROUND)?;
-    let accent = theme::on_dark(page.accent);
+    // Fonts for the other scripts would be larger than the rest of the program.
+    let words = if canvas.drawable(&words.get("html-description")).is_some() { words } else { Words::english() };
+    let colours = [theme::on_dark(brand.page.accent), theme::upload(brand.page.accent)[1]];
 
-    let time = result.time.strftime("%-d %b %Y, %H:%M UTC").to_string();
-    let time_left = RIGHT - canvas.width(&time, pen(24.0, MUTED));
-    canvas.text(&time, [time_left, 76.0], RIGHT, pen(24.0, MUTED));
-    canvas.text(&page.title, [LEFT, 76.0], time_left - LEFT - 30.0, bold(32.0, INK));
+    let name = canvas.drawable(&title(&brand.page, words)).filter(|name| !name.trim().is_empty());
+    let name = name.unwrap_or_else(|| words.get("html-title"));
+    let room = RIGHT - LEFT - if brand.page.logo.is_some() || brand.logo.is_some() { LOGO_SIZE[0] + 40.0 } else { 0.0 };
+    canvas.text(&name, [LEFT, 76.0], room, canvas.fitted(&name, bold(32.0, INK), room));
+    if let Some(logo) = &brand.logo {
+        canvas.logo(logo, [RIGHT, 64.0], LOGO_SIZE);
+    }
 
     let top = if result.chart.is_some() { 145.0 } else { 235.0 };
-    let columns = [(LEFT, 340.0, 88.0), (410.0, 340.0, 88.0), (760.0, 205.0, 64.0), (975.0, 165.0, 64.0)];
-    for (figure, (x, width, size)) in figures(result, accent).into_iter().zip(columns) {
-        let end = canvas.text(figure.label, [x, top], width, bold(24.0, figure.colour));
-        canvas.text(figure.caveat.unwrap_or(""), [end + 14.0, top], width, pen(24.0, WARNING));
-        let (value, unit) = figure.value.unwrap_or(("–".to_owned(), ""));
+    let columns = [(LEFT, 330.0, 88.0), (400.0, 330.0, 88.0), (740.0, 220.0, 64.0), (975.0, 165.0, 64.0)];
+    for (figure, (x, width, size)) in figures(result, words, colours).into_iter().zip(columns) {
+        let heading = format!("{}   {}", figure.label, figure.caveat.as_deref().unwrap_or_default());
+        let label_size = canvas.fitted(&heading, bold(24.0, INK), width).size;
+        let end = canvas.text(&figure.label, [x, top], width, bold(label_size, figure.colour));
+        canvas.text(figure.caveat.as_deref().unwrap_or(""), [end + 14.0, top], width, pen(label_size, WARNING));
+        let (value, unit) = figure.value.unwrap_or(("–".to_owned(), String::new()));
         let value_pen = if figure.caveat.is_some() { pen(size, MUTED) } else { bold(size, INK) };
         let end = canvas.text(&value, [x, top + 85.0], width, value_pen);
-        canvas.text(unit, [end + 10.0, top + 85.0], width, pen(24.0, MUTED));
-        canvas.text(&figure.note, [x, top + 122.0], width, pen(22.0, MUTED));
+        canvas.text(&unit, [end + 10.0, top + 85.0], width, pen(24.0, MUTED));
+        canvas.text(&figure.note, [x, top + 122.0], width, canvas.fitted(&figure.note, pen(22.0, MUTED), width));
     }
 
     if let Some(chart) = &result.chart {
-        draw_chart(&mut canvas, chart, accent);
+        draw_chart(&mut canvas, chart, colours);
     }
 
-    let summary = bold(25.0, INK);
-    for (line, y) in canvas.wrap(&result.summary, summary, RIGHT - LEFT, 2).iter().zip([520.0, 554.0]) {
-        canvas.text(line, [LEFT, y], RIGHT - LEFT, summary);
+    let summary = words::of_result(words, result).summary;
+    let summary_pen = canvas.fitted(&summary, bold(25.0, INK), 1.85 * (RIGHT - LEFT));
+    for (line, y) in canvas.wrap(&summary, summary_pen, RIGHT - LEFT, 2).iter().zip([520.0, 554.0]) {
+        canvas.text(line, [LEFT, y], RIGHT - LEFT, summary_pen);
     }
-    let reference = result.reference.as_ref().map(|text| format!("Reference {text}"));
-    let origin: Vec<String> = result.client.provider.iter().cloned().chain(reference).collect();
-    canvas.text(&origin.join(" · "), [LEFT, 598.0], RIGHT - LEFT, pen(20.0, MUTED));
+
+    let [year, month, day, time] = ["%Y", "%m", "%d", "%H:%M"].map(|part| result.time.strftime(part).to_string());
+    let time = words.with("card-time", &[("year", &year), ("month", &month), ("day", &day), ("time", &time)]);
+    let time_left = RIGHT - canvas.width(&time, pen(20.0, MUTED));
+    canvas.text(&time, [time_left, 598.0], RIGHT, pen(20.0, MUTED));
+    let reference = result.reference.as_ref().map(|text| format!("{} {text}", words.get("reference")));
+    let origin = result.client.provider.iter().chain(&reference);
+    let origin: Vec<String> = origin.filter_map(|text| canvas.drawable(text)).collect();
+    canvas.text(&origin.join(" · "), [LEFT, 598.0], time_left - LEFT - 30.0, pen(20.0, MUTED));
     canvas.png()
 }
 
-fn figures(result: &TestResult, accent: Colour) -> [Figure; 4] {
-    let speed = |label, direction, colour| {
+fn figures(result: &TestResult, words: &Words, [down, up]: [Colour; 2]) -> [Figure; 4] {
+    let speed = |direction: Direction, colour| {
         let load = result.direction(direction);
         let note = match load {
-            None => "Not tested".to_owned(),
-            Some(load) if load.mbps.is_none() => "Failed, so no figure".to_owned(),
-            Some(load) => {
-                load.latency_ms.map(|latency| format!("{} ms under load", delay(latency.median))).unwrap_or_default()
-            }
+            None => words.get("not-tested"),
+            Some(load) if load.mbps.is_none() => words.get("result.no-figure"),
+            Some(load) => load.latency_ms.map_or_else(String::new, |latency| {
+                let mut delay = words.delay(latency.median);
+                if load.latency_lower_bound {
+                    delay = words.with("at-least", &[("figure", &delay)]);
+                }
+                words.with("result.under-load", &[("delay", &delay)])
+            }),
         };
         let measured = load.filter(|load| load.mbps.is_some());
+        let caveat = measured.and_then(|load| match load {
+            _ if load.lower_bound => Some("tag.at-least"),
+            _ if load.doubtful => Some("tag.doubtful"),
+            _ => (result.kind == Kind::Quick).then_some("tag.quick"),
+        });
+        let value = measured.and_then(|load| load.mbps).map(rate);
         Figure {
-            label,
+            label: words.get(direction.as_str()),
             colour,
-            value: measured.and_then(|load| load.mbps).map(rate),
-            caveat: measured.and_then(caveat),
+            value: value.map(|(number, unit)| (words.number(&number), words.unit(unit))),
+            caveat: caveat.map(|id| words.get(id)),
             note,
         }
     };
     let idle = result.idle.latency_ms;
+    let jitter = idle.and_then(|latency| latency.jitter);
     [
-        speed("Download", Direction::Download, accent),
-        speed("Upload", Direction::Upload, UPLOAD),
+        speed(Direction::Download, down),
+        speed(Direction::Upload, up),
         Figure {
-            label: "Idle latency",
+            label: words.get("idle-latency"),
             colour: LATENCY,
-            value: idle.map(|latency| (delay(latency.median), "ms")),
+            value: idle.map(|latency| (words.number(&delay(latency.median)), words.unit("ms"))),
             caveat: None,
-            note: idle
-                .and_then(|latency| latency.jitter)
-                .map(|ms| format!("{} ms jitter", delay(ms)))
-                .unwrap_or_default(),
+            note: jitter.map(|ms| words.with("result.jitter", &[("delay", &words.delay(ms))])).unwrap_or_default(),
         },
         Figure {
-            label: "Bufferbloat",
+            label: words.get("card-grade"),
             colour: MUTED,
-            value: result.grade.map(|grade| (grade.as_str().to_owned(), "")),
+            value: result.grade.map(|grade| (grade.as_str().to_owned(), String::new())),
             caveat: None,
-            note: if result.grade.is_some() { "A+ is best" } else { "Not graded" }.to_owned(),
+            note: words.get(if result.grade.is_some() { "card-grade.scale" } else { "card-grade.none" }),
         },
     ]
 }
 
-fn draw_chart(canvas: &mut Canvas, chart: &Chart, accent: Colour) {
-    let traces = [(&chart.download, accent), (&chart.upload, UPLOAD)];
-    let rates: Vec<_> =
-        traces.iter().filter_map(|(trace, colour)| Some((trace.as_ref()?.mbps.as_slice(), *colour))).collect();
+fn draw_chart(canvas: &mut Canvas, chart: &Chart, colours: [Colour; 2]) {
+    let alone = [&chart.download, &chart.upload].into_iter().zip(colours);
+    let alone = alone.filter_map(|(trace, colour)| Some((trace.as_ref()?, colour)));
+    let traces = alone.chain(chart.both.iter().flatten().zip(colours));
+    let rates: Vec<_> = traces.map(|(trace, colour)| (trace.mbps.as_slice(), colour)).collect();
     let pings = [(chart.latency_ms.as_slice(), LATENCY)];
     let span = rates.iter().chain(&pings).flat_map(|(points, _)| *points).fold(1.0, |span, [t, _]| t.max(span));
 
@@ -172,9 +207,24 @@ mod tests {
             result.chart = Some(Chart { download: Some(trace), upload: None, both: None, latency_ms: points });
             (result.summary, result.reference) = (summary, Some(reference));
 
-            let png = draw(&result, &Page::default(), 120, 80).unwrap();
+            let png = draw(&result, &Brand { page: Page::default(), logo: None }, Words::english(), 120, 80).unwrap();
             let card = tiny_skia::Pixmap::decode_png(&png).unwrap();
             assert_eq!((card.width(), card.height()), (120, 80));
+        }
+    }
+
+    #[test]
+    fn what_the_fonts_lack_is_simplified_or_left_out() {
+        let canvas = Canvas::new(1, 1, INK).unwrap();
+        for (text, drawn) in [
+            ("Tiếng Việt", Some("Tiếng Việt")),
+            ("Vie\u{323}\u{302}t", Some("Việt")),
+            ("ḥaḍra ＡＢ１", Some("hadra AB1")),
+            ("Net🚀\u{202e}", Some("Net")),
+            ("速度 42", None),
+            ("سرعة", None),
+        ] {
+            assert_eq!(canvas.drawable(text).as_deref(), drawn);
         }
     }
 

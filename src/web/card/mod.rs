@@ -4,4 +4,4 @@ mod canvas;
 mod layout;
 
 pub use canvas::{HEIGHT, WIDTH};
-pub use layout::draw;
+pub use layout::{Brand, draw};

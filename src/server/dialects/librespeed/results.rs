@@ -22,9 +22,8 @@ async fn find(app: &App, uri: &Uri) -> Result<Option<TestResult>, ApiError> {
 }
 
 pub async fn image(State(app): State<Arc<App>>, uri: Uri) -> Result<Response, ApiError> {
-    let (width, height) = IMAGE_SIZE;
     match find(&app, &uri).await? {
-        Some(result) => card::respond(result, &app.config.page, width, height).await,
+        Some(result) => card::respond(&app, result, app.config.page.language, IMAGE_SIZE).await,
         None => Ok(NO_CACHE.into_response()),
     }
 }

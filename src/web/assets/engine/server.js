@@ -42,10 +42,11 @@ export class Server {
   /**
    * @param {string} path
    * @param {object} body
+   * @param {number} [patience] in milliseconds
    * @returns {Promise<any>}
    */
-  async post(path, body) {
-    const signal = AbortSignal.timeout(PATIENCE_MS);
+  async post(path, body, patience = PATIENCE_MS) {
+    const signal = AbortSignal.timeout(patience);
     const response = await this.fetch(path, { method: "POST", body: JSON.stringify(body), signal });
     const reply = await response.json();
     if (response.ok) return reply;

@@ -10,6 +10,8 @@ import { Transfers } from "./transfers.js";
 
 // With two, one ping that waits for a lost packet does not hold up the rest.
 const LANES = 2;
+/** Well below the 10 s after which the server gives a silent client's place away. */
+const POLL_PATIENCE_MS = 4000;
 let hidden = false;
 
 /** @param {Report} report */
@@ -32,7 +34,7 @@ async function start({ base, token, kind, seconds, single, only, reference, pack
     while (!state.step) {
       tell({ type: "queued", position: state.position ?? 1 });
       await sleep(1000);
-      state = await server.post(`tests/${state.id}/progress`, {});
+      state = await poll(server, state.id);
     }
     code = "network_lost";
     tell({ type: "result", result: await follow(server, state.id, state.step, new PacketLink(packetPort, state), kind !== "stability") });
@@ -42,6 +44,19 @@ async function start({ base, token, kind, seconds, single, only, reference, pack
       tell({ type: "failed", code: error.code, message: error.message, retryAfter: error.retryAfter });
     } else {
       tell({ type: "failed", code, message: "" });
+    }
+  }
+}
+
+/** Asks for the place in the queue. A request that fails is repeated, or it would cost the place.
+ * @type {(server: Server, id: string) => Promise<TestState>} */
+async function poll(server, id) {
+  const deadline = performance.now() + PATIENCE_MS;
+  for (; ; await sleep(500)) {
+    try {
+      return await server.post(`tests/${id}/progress`, {}, POLL_PATIENCE_MS);
+    } catch (error) {
+      if (error instanceof Refusal || performance.now() >= deadline) throw error;
     }
   }
 }

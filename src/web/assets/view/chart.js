@@ -1,7 +1,8 @@
 // Throughput above latency on one time axis. Positions are percentages, so it needs no resizing.
 
 import { fill, h, svg, table } from "./dom.js";
-import { capital, delay, DIRECTIONS, NONE, rate } from "./format.js";
+import { delay, DIRECTIONS, local, NONE, quantity, rate, seconds } from "./format.js";
+import { isolated, t } from "./words.js";
 
 /** @import {Chart} from "../../api.js" */
 /** @typedef {[number, number][]} Points */
@@ -24,7 +25,13 @@ const ceiling = (points) => Math.min(quantile(points, 1), 2.5 * quantile(points,
 
 /** No line is drawn through a time without samples. @param {Points} points @param {Points} gaps */
 const split = (points, gaps) =>
-  [[0, -Infinity], ...gaps].map(([, from], index) => points.filter(([t]) => t > from && t <= (gaps[index]?.[0] ?? Infinity)));
+  [[0, -Infinity], ...gaps].map(([, from], index) => points.filter(([at]) => at > from && at <= (gaps[index]?.[0] ?? Infinity)));
+
+/** Each direction alone, and then side by side. @param {Chart} chart */
+const tracesOf = (chart) => [
+  ...DIRECTIONS.flatMap((name) => (chart[name] ? [{ name, isAlone: true, ...chart[name] }] : [])),
+  ...(chart.both ?? []).map((trace, index) => ({ name: DIRECTIONS[index], isAlone: false, ...trace })),
+];
 
 /**
  * @param {Chart} chart
@@ -32,7 +39,8 @@ const split = (points, gaps) =>
  * @param {number} shortest The time axis covers at least this many seconds.
  */
 function marks(chart, idle, shortest) {
-  const traces = DIRECTIONS.flatMap((name) => (chart[name] ? [{ name, ...chart[name] }] : []));
+  const traces = tracesOf(chart);
+  const phases = traces.filter(({ name, isAlone }) => isAlone || name === "download");
   const pings = chart.latency_ms;
   // Results in the history of an earlier release have none.
   const gaps = traces.flatMap((trace) => trace.gaps_s ?? []);
@@ -41,8 +49,8 @@ function marks(chart, idle, shortest) {
   const topDelay = roundUp(Math.max(10, ceiling(pings)));
   const peak = quantile(pings, 1);
 
-  /** @param {number} seconds */
-  const x = (seconds) => (100 * seconds) / span;
+  /** @param {number} at */
+  const x = (at) => (100 * at) / span;
   /** @type {(value: number, top: number, panel: typeof RATE) => number} */
   const y = (value, top, panel) => panel.floor - (panel.floor - panel.top) * Math.min(1, value / top);
   /** @type {(at: number, name?: string) => SVGElement} */
@@ -53,7 +61,7 @@ function marks(chart, idle, shortest) {
   const curve = (name, points, top, panel, base) => {
     const [first, last] = [points[0], points.at(-1)];
     if (!first || !last) return false;
-    const d = `M${points.map(([t, value]) => `${x(t).toFixed(2)} ${y(value, top, panel).toFixed(2)}`).join("L")}`;
+    const d = `M${points.map(([at, value]) => `${x(at).toFixed(2)} ${y(value, top, panel).toFixed(2)}`).join("L")}`;
     const area = `${d}V${y(base, top, panel)}H${x(first[0])}z`;
     return svg("g", { class: name }, svg("path", { class: "area", d: area }), svg("path", { class: "line", d }));
   };
@@ -61,8 +69,10 @@ function marks(chart, idle, shortest) {
   const step = roundUp(span / 7, [1, 2, 5]);
   const ticks = Array.from({ length: Math.ceil((0.95 * span) / step) }, (_, index) => +(index * step).toFixed(1));
   const right = { "text-anchor": "end" };
+  const rateScale = topRate < 1000 ? quantity(local(topRate), t("unit-mbits")) : quantity(local(topRate / 1000), t("unit-gbits"));
+  const delayScale = quantity(local(topDelay), t("unit-ms"));
   return [
-    ...traces.flatMap((trace) =>
+    ...phases.flatMap((trace) =>
       [RATE, DELAY].map((panel) =>
         svg("rect", {
           class: "ramp",
@@ -81,19 +91,23 @@ function marks(chart, idle, shortest) {
       ...traces.flatMap(({ name, start_s, mbps }) => split([[start_s, 0], ...mbps], gaps).map((run) => curve(name, run, topRate, RATE, 0))),
       ...split(pings, gaps).map((run) => curve("latency", run, topDelay, DELAY, idle ?? pings[0]?.[1] ?? 0)),
     ),
-    ...traces.map((trace) => text(Math.min(x(trace.start_s), 84), RATE.floor, capital(trace.name), { class: trace.name, dy: 15 })),
-    text(0, RATE.top, "Speed", { class: "" }),
-    text(0, DELAY.top, "Latency", { class: "latency" }),
-    traces.length > 0 && text(100, RATE.top, topRate < 1000 ? `${topRate} Mbit/s` : `${topRate / 1000} Gbit/s`, right),
-    pings.length > 0 && text(100, DELAY.top, `${topDelay} ms${peak > topDelay ? `, peaks to ${delay(peak)}` : ""}`, right),
-    ...ticks.map((tick) => text(x(tick), 100, `${tick} s`, { dy: 0, "text-anchor": tick ? "middle" : "start" })),
+    ...phases.map(({ name, isAlone, start_s }) => {
+      const [left, side] = isAlone && x(start_s) < 70 ? [x(start_s), {}] : [100, right];
+      return text(left, RATE.floor, t(isAlone ? name : "both"), { class: isAlone ? name : "", dy: 15, ...side });
+    }),
+    ...gaps.map(([from, to]) => x(to - from) > 8 && text(x((from + to) / 2), RATE.floor, t("chart.gap"), { "text-anchor": "middle" })),
+    text(0, RATE.top, t("speed"), { class: "" }),
+    text(0, DELAY.top, t("latency"), { class: "latency" }),
+    traces.length > 0 && text(100, RATE.top, rateScale, right),
+    pings.length > 0 && text(100, DELAY.top, peak > topDelay ? isolated(t("chart.peaks", { top: delayScale, peak: delay(peak) })) : delayScale, right),
+    ...ticks.map((tick) => text(x(tick), 100, quantity(local(tick), t("unit-s")), { dy: 0, "text-anchor": tick ? "middle" : "start" })),
   ];
 }
 
 /** @param {string} description */
 export function chartView(description) {
   const plot = svg("svg", { role: "img", "aria-label": description });
-  const key = h("figcaption", {}, h("span", {}, "Ramp, not counted"), h("span", {}, "Idle latency"));
+  const key = h("figcaption", {}, h("span", {}, t("chart.ramp")), h("span", {}, t("idle-latency")));
   return {
     element: h("figure", { class: "chart card" }, plot, key),
     /** @type {(chart: Chart, idle?: number, shortest?: number) => void} */
@@ -112,19 +126,18 @@ export function chartTable(chart) {
       const to = Math.min(end, from + step);
       /** @type {(points: Points, format: typeof rate) => string} */
       const middle = (points, format) => {
-        const inside = points.filter(([t]) => t > from && t <= to);
+        const inside = points.filter(([at]) => at > from && at <= to);
         return inside.length ? format(quantile(inside, 0.5)) : NONE;
       };
       const figures = [middle(rates, rate), middle(chart.latency_ms, delay)];
-      if (figures.some((figure) => figure !== NONE)) rows.push([`${from.toFixed(1)} s`, phase, ...figures]);
+      if (figures.some((figure) => figure !== NONE)) rows.push([seconds(from), phase, ...figures]);
     }
   };
-  add("Idle", 0, (chart.download ?? chart.upload)?.start_s ?? 0, []);
-  for (const name of DIRECTIONS) {
-    const trace = chart[name];
-    if (!trace) continue;
-    add(`${capital(name)} ramp`, trace.start_s, trace.ramp_end_s, trace.mbps);
-    add(capital(name), trace.ramp_end_s, trace.end_s, trace.mbps);
+  add(t("idle"), 0, (chart.download ?? chart.upload)?.start_s ?? 0, []);
+  for (const trace of tracesOf(chart)) {
+    const phase = trace.isAlone ? t(trace.name) : t("labelled", { label: t("both"), value: t(trace.name) });
+    add(t("chart.ramp-of", { phase }), trace.start_s, trace.ramp_end_s, trace.mbps);
+    add(phase, trace.ramp_end_s, trace.end_s, trace.mbps);
   }
-  return table(["From", "Phase", "Speed", "Latency"], rows);
+  return table([t("chart.from"), t("chart.phase"), t("speed"), t("latency")], rows);
 }

@@ -1,37 +1,42 @@
 // What folds away beneath a result.
 
 import { h, table } from "./dom.js";
-import { bytes, capital, delay, digits, NONE, percent } from "./format.js";
+import { bytes, delay, digits, NONE, percent, seconds } from "./format.js";
+import { has, isolated, t } from "./words.js";
 
 /** @import {Latency, TestResult, Throughput} from "../../api.js" */
 
 /** Facts about the test as a whole; unknown ones are left out. @param {TestResult} result */
-export function facts({ path, client, ...result }) {
-  const unseen = path.proxied && "Hidden by a proxy";
+export function facts({ path, client, source, tool, ...result }) {
+  const protocol = `HTTP/${path.http}${path.tls ? " + TLS" : ""}`;
   return Object.entries({
-    Reliability: capital(result.trust),
-    Protocol: path.http && `HTTP/${path.http}${path.tls ? " with TLS" : ""}${path.proxied ? ", through a proxy" : ""}`,
-    "Congestion control": path.congestion_control ?? unseen,
-    Connections: path.streams?.toString(),
-    Duration: result.duration_s != null && `${result.duration_s.toFixed(1)} s`,
-    "Data used": result.bytes != null && bytes(result.bytes),
-    Provider: client.provider,
-    "Measured by": result.source === "speedd" ? `speedd (${result.tool})` : `${result.tool} (${result.source})`,
-  }).flatMap(([name, value]) => (value ? [[name, value]] : []));
+    kind: has(`kind-${result.kind}`) && t(`kind-${result.kind}`),
+    trust: t(`trust.${result.trust}`),
+    protocol: path.http && (path.proxied ? t("details.proxied", { protocol }) : protocol),
+    "congestion-control": path.congestion_control ?? (path.proxied && t("details.hidden")),
+    streams: path.streams?.toString(),
+    duration: result.duration_s != null && seconds(result.duration_s),
+    data: result.bytes != null && bytes(result.bytes),
+    provider: client.provider,
+    tool: has(`source.${source}`) ? t(`source.${source}`, { tool }) : isolated(`speedd (${tool})`),
+  }).flatMap(([name, value]) => (value ? [[t(`details.${name}`), value]] : []));
 }
+
+/** @param {string[] | undefined} ends */
+const span = (ends) => (ends ? t("from-to", { low: ends[0], high: ends[1] }) : NONE);
 
 /** @param {TestResult} result */
 export function detailsView(result) {
   const loads = [result.download, result.upload];
   const latencies = [result.idle, ...loads].map((phase) => phase?.latency_ms);
   /** @type {(name: string, cell: (load: Throughput) => string) => string[]} */
-  const byLoad = (name, cell) => [name, ...loads.map((load) => (load ? cell(load) : NONE))];
-  /** @type {(name: string, key: keyof Latency) => string[]} */
-  const byLatency = (name, key) => [name, ...latencies.map((latency) => delay(latency?.[key]))];
+  const byLoad = (name, cell) => [t(`details.${name}`), ...loads.map((load) => (load ? cell(load) : NONE))];
+  /** @type {(key: keyof Latency) => string[]} */
+  const byLatency = (key) => [t(`details.${key}`), ...latencies.map((latency) => delay(latency?.[key]))];
   /** @param {Throughput} load */
   const interval = ({ low_mbps: low, high_mbps: high, lower_bound }) => {
     if (low == null || high == null) return NONE;
-    return lower_bound ? `${digits(low)} or more` : `${digits(low)} to ${digits(high)}`;
+    return lower_bound ? t("or-more", { figure: digits(low) }) : span([low, high].map(digits));
   };
   const { ip } = result.client;
   return h(
@@ -41,21 +46,27 @@ export function detailsView(result) {
       "div",
       {},
       table(
-        ["", "Download", "Upload"],
+        ["", t("download"), t("upload")],
         [
-          byLoad("Interval, Mbit/s", interval),
-          byLoad("Second by second, Mbit/s", (load) => load.range_mbps?.map(digits).join(" to ") ?? NONE),
-          byLoad("Measured from", (load) => load.window_s?.map((seconds) => `${seconds.toFixed(1)} s`).join(" to ") ?? NONE),
-          byLoad("Line loss", (load) => percent(load.loss_percent)),
-          byLoad("Resent at full rate", (load) => percent(load.retransmit_percent)),
-          byLoad("Data", (load) => bytes(load.bytes || null)),
+          byLoad("interval", interval),
+          byLoad("range", (load) => span(load.range_mbps?.map(digits))),
+          byLoad("window", (load) => span(load.window_s?.map(seconds))),
+          byLoad("loss", (load) => percent(load.loss_percent)),
+          byLoad("resent", (load) => percent(load.retransmit_percent)),
+          byLoad("data", (load) => bytes(load.bytes || null)),
         ],
       ),
       table(
-        ["Latency", "Idle", "Download", "Upload"],
-        [byLatency("Median", "median"), byLatency("95 % under", "p95"), byLatency("Worst", "max"), byLatency("Jitter", "jitter")],
+        [t("latency"), t("idle"), t("download"), t("upload")],
+        [byLatency("median"), byLatency("p95"), byLatency("max"), byLatency("jitter")],
       ),
     ),
-    table(["This test", ""], [...facts(result), ...(ip ? [["Your address", ip]] : [])]),
+    table([t("details.test"), ""], [...facts(result), ...(ip ? [[t("details.address"), isolated(ip)]] : [])]),
   );
+}
+
+export function glossaryView() {
+  const terms = { latency: t("latency"), jitter: t("details.jitter"), grade: t("result.grade"), ramp: t("chart.ramp"), sqm: "SQM" };
+  const entries = Object.entries(terms).map(([id, term]) => h("div", {}, h("dt", {}, term), h("dd", {}, t(`glossary.${id}`))));
+  return h("dl", { class: "glossary" }, ...entries);
 }

@@ -1,40 +1,20 @@
 // One result in full. The page, a shared link and the admin pages all show it with this.
 
 import { chartTable, chartView } from "./chart.js";
-import { detailsView } from "./details.js";
-import { fold, h, svg } from "./dom.js";
-import { addedDelay, capital, caveat, delay, delayParts, DIRECTIONS, NONE, range, rateParts, when } from "./format.js";
+import { detailsView, glossaryView } from "./details.js";
+import { fold, h, svg, table } from "./dom.js";
+import { addedDelay, bounded, capital, caveat, delay, delayParts, DIRECTIONS, manner, NONE, range, rate, rateParts, speed, when } from "./format.js";
+import { has, t } from "./words.js";
 
-/** @import {Direction, Finding, FindingCode, Grade, TestResult} from "../../api.js" */
+/** @import {Direction, Finding, Grade, TestResult} from "../../api.js" */
 /** @import {Child} from "./dom.js" */
+/** @typedef {Finding & {technical?: string}} ToldFinding */
+/** @typedef {Omit<TestResult, "findings"> & {findings: ToldFinding[]}} Told A result whose sentences may be translated. */
 
 const ICONS = {
   download: "M7 1v12M2 8l5 5 5-5",
   upload: "M7 13V1M2 6l5-5 5 5",
   latency: "M1 8h2l2-6 4 10 2-4h2",
-};
-
-/** @type {Record<FindingCode, string>} */
-const TITLES = {
-  transfer_failed: "A transfer failed",
-  interrupted: "The test was interrupted",
-  server_busy: "The server was shared",
-  server_limited: "The server was the limit",
-  client_limited: "This device was the limit",
-  unstable: "The speed varied",
-  loss: "Packets get lost",
-  policer: "A speed limit drops packets",
-  starved: "One direction starves the other",
-  bufferbloat: "Latency rises under load",
-  proxy_buffering: "A proxy buffers the test",
-  proxy_body_limit: "A proxy limits uploads",
-  proxy_compression: "A proxy compresses the test",
-  proxy_cache: "A proxy caches the test",
-  multiplexed_http: "The test shared one connection",
-  proxy: "A proxy is in the path",
-  not_bbr: "The download was not sent with BBR",
-  undetermined: "The line was not filled",
-  unknown: "Another finding",
 };
 
 const RATINGS = /** @type {const} */ (["poor", "fair", "good", "great"]);
@@ -60,10 +40,12 @@ const figure = (name, heading, body, ...notes) => {
 function speedFigure(result, direction) {
   const load = result[direction];
   const warning = caveat(load);
-  const heading = label(direction, capital(direction), warning && h("span", { class: "tag" }, warning));
-  if (load?.mbps == null) return figure(direction, heading, value([NONE]), load ? "Failed, so no figure" : "Not tested");
-  const loaded = load.latency_ms && `${load.latency_lower_bound ? "at least " : ""}${delay(load.latency_ms.median)} under load`;
-  return figure(direction, heading, value(rateParts(load.mbps), Boolean(warning)), range(load), loaded ?? "");
+  const isQuick = result.kind === "quick";
+  const tag = warning || (isQuick && load?.mbps != null && t("tag.quick"));
+  const heading = label(direction, t(direction), tag && h("span", { class: "tag" }, tag));
+  if (load?.mbps == null) return figure(direction, heading, value([NONE]), t(load ? "result.no-figure" : "not-tested"));
+  const loaded = load.latency_ms && t("result.under-load", { delay: bounded(delay(load.latency_ms.median), load.latency_lower_bound) });
+  return figure(direction, heading, value(rateParts(load.mbps), Boolean(warning)), range(load, isQuick), loaded ?? "");
 }
 
 /** @param {TestResult} result */
@@ -76,15 +58,15 @@ function figures(result) {
     ...DIRECTIONS.map((direction) => speedFigure(result, direction)),
     figure(
       "latency",
-      label("latency", "Idle latency"),
+      label("latency", t("idle-latency")),
       value(idle ? delayParts(idle.median) : [NONE]),
-      idle?.jitter == null ? "" : `${delay(idle.jitter)} jitter`,
+      idle?.jitter == null ? "" : t("result.jitter", { delay: delay(idle.jitter) }),
     ),
     figure(
       `grade ${grade ? GRADES[grade] : ""}`,
-      h("p", { class: "label" }, "Bufferbloat grade"),
+      h("p", { class: "label" }, t("result.grade")),
       value([grade ?? NONE]),
-      grade ? addedDelay(result) : "Not graded",
+      grade ? addedDelay(result) : t("result.ungraded"),
     ),
   );
 }
@@ -94,46 +76,84 @@ function fitnessView(fitness) {
   const uses = Object.entries(fitness).map(([use, rating]) => {
     const level = rating ? RATINGS.indexOf(rating) : -1;
     const meter = h("span", { class: "meter" }, ...RATINGS.map((_, index) => h("i", { class: index <= level && "on" })));
-    return h("div", { class: rating }, h("dt", {}, capital(use)), h("dd", {}, capital(rating ?? "unknown"), meter));
+    return h("div", { class: rating }, h("dt", {}, t(`use.${use}`)), h("dd", {}, t(`rating.${rating ?? "unknown"}`), meter));
   });
   return Object.values(fitness).some(Boolean) && h("dl", { class: "fitness card" }, ...uses);
 }
 
-/** @param {Finding} finding */
-export const findingTitle = ({ code, direction }) => (TITLES[code] ?? code) + (direction ? ` (${direction})` : "");
+/** @param {TestResult} result */
+function bothView({ both, ...alone }) {
+  if (!both) return false;
+  const loaded = DIRECTIONS.map((name) => delay(alone[name]?.latency_ms?.median)).join(" / ");
+  const rows = [
+    ...DIRECTIONS.map((name) => [t(name), speed(alone[name]), h("b", {}, both[name].mbps == null ? t("failed") : rate(both[name].mbps))]),
+    [t("latency"), loaded, h("b", {}, delay(both.latency_ms?.median))],
+  ];
+  return h("div", { class: "together card" }, table(["", t("result.alone"), t("both")], rows));
+}
 
-/** A fault seen in both directions is told once. @param {Finding[]} findings */
+/** @param {Pick<Finding, "code" | "direction">} finding */
+export function findingTitle({ code, direction }) {
+  const title = t(`title.${has(`title.${code}`) ? code : "unknown"}`);
+  return direction ? t(`title-${direction}`, { title }) : title;
+}
+
+/** Settings and commands stand between backticks. @param {string} text */
+const paragraph = (text) => h("p", { dir: "auto" }, ...text.split("`").map((part, index) => (index % 2 ? h("code", { dir: "ltr" }, part) : part)));
+
+/** A fault seen in both directions is told once. @param {ToldFinding[]} findings */
 function findingsView(findings) {
   const views = [...new Set(findings.map(({ code }) => code))].map((code) => {
     const alike = findings.filter((finding) => finding.code === code);
-    const title = alike.length > 1 ? TITLES[code] : findingTitle(alike[0]);
-    /** @param {"message" | "advice"} part */
-    const told = (part) => [...new Set(alike.map((finding) => finding[part]))].map((text) => h("p", {}, text));
-    return h("div", { class: "finding" }, h("div", {}, h("h3", {}, title), ...told("message")), h("div", {}, h("b", {}, "What to do"), ...told("advice")));
+    const title = findingTitle({ code, direction: alike.length > 1 ? null : alike[0].direction });
+    /** @param {"message" | "advice" | "technical"} part */
+    const told = (part) => [...new Set(alike.flatMap((finding) => finding[part] || []))].map(paragraph);
+    const [advice, technical] = [told("advice"), told("technical")];
+    return h(
+      "div",
+      { class: "finding" },
+      h("div", {}, h("h3", {}, title), ...told("message")),
+      h(
+        "div",
+        {},
+        h("b", {}, t("result.advice")),
+        ...(advice.length ? advice : [paragraph(t("result.operators-job"))]),
+        technical.length > 0 && h("details", {}, h("summary", {}, t("result.technical")), ...technical),
+      ),
+    );
   });
   return views.length > 0 && h("div", { class: "findings card" }, ...views);
 }
 
 /**
- * @param {TestResult} result
+ * @param {Told} result
  * @param {Child[]} extras These go between the findings and the details.
  */
 export function resultView(result, ...extras) {
   const { chart, findings, reference, trust } = result;
-  const plot = chartView("Speed above latency over time. The same figures follow under “The chart as a table”.");
+  const plot = chartView(t("chart"));
   if (chart) plot.draw(chart, result.idle.latency_ms?.median);
   const tone = trust === "invalid" ? "poor" : trust === "good" && !findings.length ? "good" : "fair";
+  const stamp = [t("result.tested", { time: when(result.time) }), manner(result), reference && `${t("reference")} `];
   return h(
     "section",
     { class: "result" },
-    h("h2", { class: "unseen" }, "Result"),
+    h("h2", { class: "unseen" }, t("result")),
     figures(result),
-    h("p", { class: `verdict ${tone}` }, result.summary),
+    h("p", { class: `verdict ${tone}` }, h("bdi", {}, result.summary)),
     chart && plot.element,
+    bothView(result),
     fitnessView(result.fitness),
     findingsView(findings),
-    h("p", { class: "stamp" }, `Tested ${when(result.time)}`, reference && " · Reference ", reference && h("bdi", {}, reference)),
+    h("p", { class: "stamp" }, stamp.filter(Boolean).join(" · "), reference && h("bdi", {}, reference)),
+    reference && !result.stored && h("p", { class: "warning" }, t("result.unstored")),
     ...extras,
-    h("div", {}, fold("Details", detailsView(result)), chart && fold("The chart as a table", chartTable(chart))),
+    h(
+      "div",
+      {},
+      fold(t("glossary"), glossaryView()),
+      fold(t("details"), detailsView(result)),
+      chart && fold(t("chart.table"), chartTable(chart)),
+    ),
   );
 }

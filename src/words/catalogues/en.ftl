@@ -1,0 +1,483 @@
+### All that a visitor reads, in English. docs/languages.md says how to add or translate a message.
+
+## Figures
+
+decimal-mark = .
+percent = { $number } %
+unit-mbits = Mbit/s
+unit-gbits = Gbit/s
+unit-ms = ms
+unit-s = s
+unit-kb = kB
+unit-mb = MB
+unit-gb = GB
+at-least = at least { $figure }
+doubtful = { $figure }, doubtful
+from-to = { $low } to { $high }
+or-more = { $figure } or more
+mostly = Mostly { $low } to { $high }
+between = Between { $low } and { $high }
+labelled = { $label }: { $value }
+download = Download
+upload = Upload
+both = Both at once
+latency = Latency
+idle = Idle
+idle-latency = Idle latency
+speed = Speed
+grade = Grade
+reference = Reference
+not-tested = Not tested
+failed = Failed
+
+## Kinds of test
+
+kind-full = Full test
+kind-quick = Quick test
+kind-long = Long test
+kind-both = Both ways at once
+kind-stability = Stability test
+kind-single = Single connection
+
+## Before a test
+
+start = Start the test
+    .again = Test again
+    .retry = Try again
+    .own = Test my line
+cost = About { $seconds } seconds and { $data } on a 100 Mbit/s line. Twice the speed uses twice the data.
+    .unsteady = About { $seconds } seconds and { $data } on a 100 Mbit/s line, up to { $most } if it is unsteady. Twice the speed uses twice the data.
+save-data = Your browser asks to save data.
+    .action = Choose the quick test
+stopped = The test was stopped before it finished, so there is no result.
+long-reference = The reference in this link is longer than { $most } characters, so a test will run without it. Ask for a new link if the help desk should find your result.
+
+## During a test
+
+live = Test in progress
+    .connecting = Connecting
+    .place = Your place in the queue
+    .ahead =
+        { $count ->
+            [0] You are next
+           *[other] { $count } ahead of you
+        }
+    .chart = Speed above latency over time, as it is measured.
+caption =
+    .connecting = Reaching the server.
+    .queued = Others are testing right now. Yours starts by itself as soon as the server is free.
+    .idle = Timing the round trip to the server while your line is quiet.
+    .download = Filling your line to find its download speed. If latency climbs below, calls and games suffer when the line is busy.
+    .loss = Some packets had to be sent again. Checking whether the line loses them at a gentle pace too.
+    .upload = Now the other way. Only what really reaches the server is counted.
+    .both = Now both ways at once, as in a video call during a backup.
+    .silent = Nothing is arriving from the server. Waiting for it to come back.
+    .offline = This device has lost its network connection. Waiting for it to come back.
+measuring =
+    .idle = Measuring latency.
+    .download = Measuring download.
+    .loss = Measuring loss.
+    .upload = Measuring upload.
+    .both = Measuring both ways at once.
+
+## A result
+
+result = Result
+    .tested = Tested { $time }
+    .no-figure = Failed, so no figure
+    .under-load = { $delay } under load
+    .jitter = { $delay } jitter
+    .grade = Bufferbloat grade
+    .added = Load adds { $delay }
+    .ungraded = Not graded: too little is known of latency on a full line
+    .alone = Alone
+    .advice = What to do
+    .technical = Technical advice
+    .operators-job = There is nothing to change on your side. Tell the server’s operator.
+    .unstored = This result was not stored, so the help desk cannot find it by its reference. Send it with “Copy as text”.
+tag =
+    .at-least = at least
+    .doubtful = doubtful
+    .quick = quick
+use =
+    .streaming = Streaming
+    .gaming = Gaming
+    .calls = Calls
+rating =
+    .poor = Poor
+    .fair = Fair
+    .good = Good
+    .great = Great
+    .unknown = Unknown
+title =
+    .transfer-failed = A transfer failed
+    .interrupted = The test was interrupted
+    .server-busy = The server was shared
+    .server-limited = The server was the limit
+    .client-limited = This device was the limit
+    .unstable = The speed varied
+    .loss = Packets get lost
+    .policer = A speed limit drops packets
+    .starved = One direction starves the other
+    .bufferbloat = Latency rises under load
+    .proxy-buffering = A proxy buffers the test
+    .proxy-body-limit = A proxy limits uploads
+    .proxy-compression = A proxy compresses the test
+    .proxy-cache = A proxy caches the test
+    .multiplexed-http = The test shared one connection
+    .proxy = A proxy is in the path
+    .not-bbr = The download was not sent with BBR
+    .undetermined = The line was not filled
+    .unknown = Another finding
+title-download = { $title } (download)
+title-upload = { $title } (upload)
+chart = Speed above latency over time. The same figures follow under “The chart as a table”.
+    .table = The chart as a table
+    .ramp = Ramp-up, not counted
+    .ramp-of = { $phase }, ramp-up
+    .peaks = { $top }, peaks to { $peak }
+    .gap = No data
+    .from = From
+    .phase = Phase
+details = Details
+    .interval = Interval, Mbit/s
+    .range = Second by second, Mbit/s
+    .window = Measured from
+    .loss = Line loss
+    .resent = Resent at full rate
+    .data = Data used
+    .median = Median
+    .p95 = 95 % under
+    .max = Worst
+    .jitter = Jitter
+    .test = This test
+    .kind = Kind
+    .trust = Reliability
+    .protocol = Protocol
+    .proxied = { $protocol }, through a proxy
+    .congestion-control = Congestion control
+    .hidden = Hidden by a proxy
+    .streams = Connections
+    .duration = Duration
+    .provider = Provider
+    .tool = Measured by
+    .address = Your address
+trust =
+    .good = Good
+    .doubtful = Doubtful
+    .invalid = Invalid
+source =
+    .reported = { $tool } (reported)
+    .imported = { $tool } (imported)
+glossary = What the words mean
+    .latency = The time that data takes to reach the server and come back. Lower is better.
+    .jitter = How much latency changes from one moment to the next. High jitter makes calls choppy.
+    .grade = Bufferbloat is the extra latency while your line is busy, caused by data waiting in a queue. A+ is best and F is worst.
+    .ramp = The first moments of a transfer, while it is still gathering speed.
+    .sqm = Smart queue management: a setting in many routers that keeps the queue short.
+
+## Sharing
+
+share =
+    .link = Copy link
+    .text = Copy as text
+    .image = Save image
+    .json = Save JSON
+    .copied = Copied
+    .saved = Saved
+    .failed = That failed
+    .heading = Speed test at { $host }, { $time }
+
+## What to test next
+
+offer-full = This was a quick test, so its figures are rough.
+    .action = Run the full test
+offer-cable = This looks like a wireless connection. To see whether Wi-Fi is the cause, plug in a cable or move beside the router, and then test again.
+    .action = I have done that: compare
+cable = Before and after moving
+    .wifi = The trouble is gone, so it was most likely your Wi-Fi and not your provider. Move the router, add an access point, or keep the cable.
+    .partly = It is faster now, so Wi-Fi was part of the trouble. The rest may be in the line.
+    .line = The trouble is still there. If this test used a cable, it is not your Wi-Fi: show both results to your provider.
+    .unknown = These two tests do not show whether Wi-Fi is the cause. Please test again.
+
+## Comparing, and earlier tests
+
+compare = Before and after
+    .before = Before
+    .after = After
+    .change = Change
+    .better = better
+    .worse = worse
+    .same = Same
+    .unknown = Cannot tell
+    .download = Latency in download
+    .upload = Latency in upload
+    .kinds = These tests are of different kinds ({ $first }; { $second }), so a difference need not come from your line.
+families = IPv4 beside IPv6
+    .over = Over { $family }
+    .none = No result over { $family }
+    .unreachable = The server could not be reached that way. Most likely your line has no { $family }.
+history =
+    .empty = Your tests will be listed here, so that you can compare before and after a change.
+    .hint = Tick two tests to compare them.
+    .time = Time
+    .tick = Compare test { $number }, { $time }
+    .forget = Forget these tests
+    .forgotten = This browser has forgotten them. Any copies on the server stay, as “Privacy” explains.
+    .undo = Undo
+
+## Why there is no result
+
+failure = The test could not run
+    .retry = Try again { $when }.
+failure-unreachable = The server cannot be reached
+    .text = If other sites load, the server is down. If they do not, check your own connection.
+failure-network-lost = The connection broke off
+    .text = Either your connection or the server dropped out, so there is no figure to trust. If other sites do not load either, the fault is on your side.
+failure-offline = This device went offline
+    .text = It lost its network connection. Check your Wi-Fi, cable or mobile signal.
+failure-server-budget = This server has used up its data
+    .text = Its operator limits how much data tests may use. This says nothing about your line.
+failure-client-budget = You have used today’s data
+    .text = This server limits how much data one address may use in a day. This says nothing about your line.
+failure-server-busy = The server is full
+    .text = Too many people are waiting for a test. This says nothing about your line.
+failure-client-busy = Another test is running here
+    .text = Your address already has as many tests as this server allows. Two at once would share your line.
+failure-queue-expired = Your place in the queue lapsed
+    .text = Keep this tab in view while you wait.
+failure-token-required = This server is private
+    .text = Open it with the link or the access token that its operator gave you.
+failure-forbidden = You may not use this server
+    .text = It is private, and does not accept this request from your network.
+failure-missing = This result is not here
+    .text = The link may be incomplete, or the result has been deleted or has expired.
+failure-unreadable = This result cannot be read just now
+    .text = The server’s database has a problem. The link may work again later.
+failure-hidden = This tab was hidden during the test
+    .text = Browsers slow down tabs that are out of view, so these figures may be too low. Test again and keep it in front.
+
+## The page's HTML. From here on, only the server uses the messages: `html-`, `card-`, `summary-`, `finding-` and `part-`.
+
+html-title = Speed test
+html-description = Measure your connection’s speed and its latency under load, and learn what holds it back.
+html-welcome = How fast is your line,
+    .rest = and what holds it back?
+html-stop = Stop
+html-options = Options
+    .kind = Kind of test
+    .full = The most accurate for the data that it uses.
+    .quick = Rough figures, on a fraction of the data.
+    .long = For lines that start fast and then slow down.
+    .both = Also loads both directions together.
+    .directions = Directions
+    .each = Download and upload
+    .download = Download only
+    .upload = Upload only
+    .connections = Connections
+    .single = What one download or one video gets.
+    .families = Two tests, one after the other.
+html-history = Earlier tests
+html-privacy = Privacy
+    .stored =
+        This server keeps your result { $days ->
+            [0] until the operator deletes it
+            [one] for a day at most
+           *[other] for { $days } days
+        }, with your browser's name and { $address ->
+            [full] your address
+            [none] no part of your address
+           *[truncated] the first part of your address
+        }. Anyone who has a result's link can see its figures, reference and provider, but never the address.
+    .unstored = This server keeps no results.
+    .counted = It counts the data that each address uses, to enforce its limits.
+    .local = Earlier tests are listed from this browser's own storage, and a cookie remembers a language that you pick. The page contacts no one else.
+html-footer = Measured by speedd
+    .contact = Contact:
+    .language = Language
+    .change = Change
+html-no-script = This test needs JavaScript
+    .text = Without it, curl can time a download of 100 MB. It prints bytes a second; divide by 125,000 for Mbit/s.
+html-refusal = This request was refused
+    .home = Go to the speed test
+html-token = Access token
+    .action = Open
+    .wrong = That is not this server’s token.
+html-not-found = There is no page here
+    .text = The address may be mistyped or incomplete.
+html-admin-off = The help desk is turned off
+    .text = The server’s operator can turn it on by setting a password.
+html-headline = No figures
+    .download = { $figure } down
+    .upload = { $figure } up
+    .doubtful = { $figure } (doubtful)
+    .download-failed = download failed
+    .upload-failed = upload failed
+    .list = { $first }, { $second }
+
+## The picture of a result
+
+card-time = { $year }-{ $month }-{ $day } { $time } UTC
+card-grade = Bufferbloat
+    .scale = A+ is best
+    .none = Not graded
+
+## The one sentence for someone who reads nothing else
+
+summary-failed = The { part-direction } failed, so this result is incomplete: please test again.
+summary-interrupted = The test was interrupted, so its figures may be wrong: please test again.
+summary-server-busy = Another test ran at the same time, so your connection may be faster: test again in a minute.
+summary-server-limited = The server could not keep up, so your connection may be faster than these figures.
+summary-client-limited = Your device could not keep up, so your connection may be faster than these figures.
+summary-loss = Your connection loses data, which makes calls and games stutter: check the signal or cable, then ask your provider.
+summary-policer = A speed limit drops data when your connection is busy: smart queueing (SQM) in your router is kinder.
+summary-burst = Your connection starts with a burst and then slows down: the figure is the speed that lasts.
+summary-unstable = Your speed varies, as is usual on mobile, satellite and Wi-Fi: the figures are its mean during the test.
+summary-bufferbloat = Your connection lags when it is busy: smart queueing (SQM) in your router, well set, can fix that.
+summary-starved = Your { part-direction } slows down a lot while the other direction is busy: smart queueing (SQM) in your router can help.
+summary-too-brief = The quick test was too short for your connection, so its figures are rough: run the full test.
+summary-undetermined = The test could not fill your { part-direction }, nor tell why, so it may be faster: try the long test.
+summary-multiplexed-not-bbr = HTTP/2 and the congestion control on the server's side held the test back: its operator will find the fix in the findings.
+summary-multiplexed = HTTP/2 put the test on one connection, which can distort the figures: the server's operator will find the fix in the findings.
+summary-proxy-algorithm = The server's proxy could not fill your connection, which may be faster: the proxy's host should send with BBR.
+summary-not-bbr = The server could not fill your connection, which may be faster: it should send with BBR.
+summary-set-up = The way this server is set up can distort the figures: its operator will find the fix in the findings.
+summary-doubtful = These figures may not describe your connection: please test again.
+summary-healthy = Your connection is healthy, and fit for streaming, games and video calls.
+summary-no-fault = The test found nothing wrong with your connection.
+summary-weak = The test found no fault, but at this speed and distance from the server, { $uses } may struggle.
+summary-reported = Another program reported these figures, and speedd could not check them.
+summary-use =
+    .streaming = streaming
+    .gaming = fast games
+    .calls = video calls
+    .two = { $first } and { $second }
+    .three = { $first }, { $second } and { $third }
+
+## Findings, by the `kind` in their parameters. `.advice` is what visitors can do, and the page folds `.technical` away.
+
+part-direction =
+    { $direction ->
+        [download] download
+        [upload] upload
+       *[none] test
+    }
+part-held = The line may be faster than the { part-direction }'s { $mbps }
+finding-failed =
+    The { part-direction } failed and has no figure: { $fault ->
+        [foreign] something other than speedd answered in its place
+        [too_large] even small uploads were refused as too large (HTTP 413)
+        [limit] the server cut it short, as a limit was reached (HTTP 429)
+        [status] its requests were answered with HTTP { $status }
+        [broken] its connections broke again and again
+        [overcounted] your device counted more data than the server had sent
+       *[silent] no data arrived for several seconds
+    }.
+    .advice = Test again. If it repeats, a proxy, firewall or virus scanner is in the way; tell the server's operator.
+finding-page-hidden = The page was hidden during the test, and browsers slow hidden pages down.
+    .advice = Test again, and keep the page in view.
+finding-stall = Nothing arrived for { $seconds } during the { part-direction }: the connection dropped out.
+    .advice = Test again. If it repeats on a cable or with a good signal, tell your provider.
+finding-counts-disagree = Your device reported { $client_mbps }, but the server sent only { $server_mbps } at that time. The server's figure is shown.
+    .advice = Test again. If it repeats, a proxy is holding data back; tell the server's operator.
+finding-shared-processor = { part-held }: others were using the server, and it was short of processor time.
+    .advice = Test again in a minute.
+finding-shared-link = { part-held }: others were using the server, and its own link was full.
+    .advice = Test again in a minute.
+finding-shared-address = { part-held }: another test from your address ran at the same time, and may have shared the line.
+    .advice = Run one test at a time.
+finding-server-processor = { part-held }: the server was short of processor time.
+    .advice = Test again later.
+    .technical = For the operator: give speedd more processor time, or allow fewer tests at once.
+finding-server-link = { part-held }: the server's own link was full.
+    .advice = Test against a server with a faster link.
+finding-send-buffer = { part-held }: the server's send buffer was too small for this distance.
+    .technical = For the operator: raise `net.ipv4.tcp_wmem`, as `speedctl tune` does.
+finding-client-processor = { part-held }: your device was working about as fast as it can.
+    .advice =
+        { $browser ->
+            [true] Close other tabs and programs, or test from a faster device.
+           *[false] Close other programs, or test from a faster device.
+        }
+finding-receive-window = { part-held }: your device took no more data at a time (its TCP receive window was full).
+    .advice = Close other programs, or use a nearer server.
+    .technical = On Linux, raise `net.ipv4.tcp_rmem`.
+finding-starved = With both directions busy, the { part-direction } fell from { $alone_mbps } to { $mbps }.
+    .advice = Acknowledgements wait behind the other direction's data, or both share one radio. Smart queueing (SQM) in your router cures the first.
+finding-too-brief = The quick test was too short for this line, so the { part-direction }'s { $mbps } is only a rough figure.
+    .advice = Run the full test.
+finding-undetermined = { part-held }: nothing shows that it was full, and the test could not determine what held the rate.
+    .advice = Try the long test, a nearer server, or another device.
+    .proxied = For the operator: a proxy hides the evidence. Its host should send with BBR, as cubic cannot fill a line that loses packets.
+finding-line-loss =
+    The line lost { $percent } of the { part-direction }'s packets ({ $lost } of { $packets }) while it was half empty{ $limits_rate ->
+        [true] . That kept the sender from filling it.
+       *[false] .
+    }
+    .advice = On Wi-Fi, try a cable; on mobile or satellite, a spot with a better signal. If the loss stays, report it to your provider.
+finding-sparse-loss = { part-held }: the sender slowed down for packets that were lost before the line was full.
+    .advice = On Wi-Fi, try a cable. A nearer server suffers less from the same loss.
+finding-policer =
+    At full speed the { part-direction } lost { $resent_percent ->
+        [none] packets in bursts
+       *[some] { $resent_percent } of its packets
+    } { $behind_queue ->
+        [true] while its queue still had room: a speed limit (a policer) drops what is too much.
+       *[false] with next to no queue: a speed limit (a policer) or a tiny buffer drops what is too much.
+    }
+    .advice = If your router has a speed limit or QoS setting, replace it with SQM (cake or fq_codel). If not, the limit is your provider's, and SQM set a little below this speed avoids it.
+finding-burst = The { part-direction } began at { $burst_mbps } and then settled at { $mbps }.
+    .advice = Some providers allow a short burst. The figure shown is the rate that lasts.
+finding-varying =
+    The { part-direction } varied, mostly between { $low_mbps } and { $high_mbps }{ $dropout_s ->
+        [none] .
+       *[some] , and stopped once for { $dropout_s }.
+    } The figure is its mean.
+    .advice = That is usual on mobile, satellite and Wi-Fi links, where a better signal, a clear view of the sky or a place nearer the router helps. On a wired line, look for other traffic.
+finding-bufferbloat =
+    { $at_least ->
+        [true] Latency rose by at least { $added_ms } during the { part-direction }: data waits in a long queue, and calls and games wait behind it. The queue was not seen to overflow, so a transfer with cubic may fill it further.
+       *[false] Latency rose by { $added_ms } during the { part-direction }: data waits in a long queue, and calls and games wait behind it.
+    }
+    .advice = If your router has no SQM (smart queue management: cake or fq_codel), turn it on, a little below these speeds. If it has, lower its rates and use a variant with fair queueing.
+finding-server-algorithm = The server sent with { $algorithm }, not BBR. On a line that loses packets, that reads too low.
+    .technical = For the operator: `speedctl status` says why, and how to change it.
+finding-proxy-algorithm = The proxy's congestion control is { $algorithm }, not BBR. On a line that loses packets, the download reads too low.
+    .technical = For the operator: the proxy's host should send with BBR. Run `speedctl tune` there, or set `net.ipv4.tcp_congestion_control` to bbr, and restart the proxy.
+finding-multiplexed = This address offers { $versions }, where load and pings share one connection. A test over it can read too slow, and its ping under load too high.
+    .technical =
+        { $proxied ->
+            [true] For the operator: { $changes }. That can hold for every site on that port, so give speedd a port of its own.
+           *[false] To measure the line, use the server's main address, which speaks HTTP/1.1.
+        }
+finding-buffering =
+    { $held ->
+        [requests] The proxy holds each upload until it is whole, so the server sees it late and in lumps.
+        [replies] The proxy holds replies back, so the server sends more than your line has carried.
+       *[both] The proxy holds uploads and replies back, so the server cannot see what your line carries.
+    }
+    .technical = For the operator: { $changes }.
+finding-body-limit =
+    { $passed ->
+        [none] The proxy refuses uploads even of { $refused_bytes }.
+        [same] The proxy refuses uploads over { $passed_bytes }. Smaller ones work, but may not fill a fast line.
+       *[less] The proxy refused an upload of { $refused_bytes }. Those of { $passed_bytes } work, but may not fill a fast line.
+    }
+    .technical = For the operator: { $changes }.
+finding-compression = The proxy compresses the test data. That data does not shrink, so this only costs the proxy's CPU, which may then be the limit.
+    .technical = For the operator: { $changes }.
+finding-cache = A cache repeated a reply that speedd forbids to store, so a test may measure the way to the cache.
+    .technical = For the operator: { $changes }.
+finding-proxy =
+    { $proxy ->
+        [none] A proxy
+       *[some] A proxy ({ $proxy })
+    } stands between you and speedd. The server's kernel sees only the hop to the proxy, so loss is not reported.
+    .advice = If you use a proxy or a VPN, test without it.
+    .technical = If the proxy is the server's, its host should send with BBR, or its operator can let speedd serve HTTPS itself (`[tls]` in speedd.toml).
+finding-change =
+    .set = in { $proxy }, set { $setting }
+    .set-in = in { $proxy }, set { $setting } in { $place }
+    .remove = in { $proxy }, remove { $setting }
+    .remove-from = in { $proxy }, remove { $setting } from { $place }
+    .middleware = in { $proxy }, remove the { $setting } middleware
