@@ -72,7 +72,7 @@ test("a server that dies in mid-test, and is then gone", async (t) => {
   await daemon.kill();
   await assertFailure(page, /connection broke off/);
   await page.click("#start");
-  await assertFailure(page, /server does not answer/);
+  await assertFailure(page, /server cannot be reached/);
 });
 
 test("a spent budget says when to come back", async (t) => {
@@ -155,7 +155,7 @@ test("a private, branded server that stores nothing: options, markup, saving and
   await page.evaluate(() => addEventListener("copy", (event) => (window.copied = event.target.value)));
   await press(page, "Copy as text");
   const copied = await (await page.waitForFunction(() => window.copied)).jsonValue();
-  for (const part of [MARKUP, result.summary, "Upload: not tested"]) assert.ok(copied.includes(part), copied);
+  for (const part of [MARKUP, result.summary, "Upload: Not tested"]) assert.ok(copied.includes(part), copied);
 
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "speedd-saved-"));
   t.after(() => fs.rmSync(folder, { recursive: true }));
@@ -166,7 +166,7 @@ test("a private, branded server that stores nothing: options, markup, saving and
     await until(ending, find);
     return fs.readFileSync(path.join(folder, find()));
   };
-  assert.deepEqual(JSON.parse(await saved("Save JSON", ".json")), result);
+  assert.deepEqual(JSON.parse(await saved("Save JSON", ".json")), { ...result, client: { ...result.client, ip: null } });
   assert.equal((await saved("Save image", ".png")).toString("latin1", 1, 4), "PNG");
   assert.deepEqual(await page.evaluate(() => window.seen.faults), []);
 });
@@ -192,10 +192,12 @@ test("earlier tests are compared, and doubt is never shown as a change", async (
   afterwards.client = { ip: null, provider: MARKUP + "W".repeat(60) };
   await remember(JSON.stringify([afterwards, before]));
   for (const box of await page.$$("#history input")) await box.click();
+  await page.waitForSelector(".comparison");
   const changes = await page.$$eval(".comparison tbody tr", (rows) => rows.map((row) => row.lastChild.textContent));
   assert.deepEqual(changes.slice(0, 5), ["−10 %worse", "Cannot tell", "Same", "−30 msbetter", "Cannot tell"]);
 
   await page.click("#history .link");
+  await reach(page, "done");
   assert.match(await text(page, ".figure.upload"), /at least/);
   assert.deepEqual(await page.$$eval(".doubtful b", (all) => all.map((figure) => figure.textContent)), ["5.00"]);
   await unfold(page);
@@ -204,6 +206,10 @@ test("earlier tests are compared, and doubt is never shown as a change", async (
   await sleep(300);
   await assertAccessible(page);
 
+  const stored = () => page.evaluate(() => JSON.parse(localStorage.getItem("speedd:/")));
   await press(page, "Forget these tests");
-  assert.equal(await page.evaluate(() => localStorage.getItem("speedd:/")), "[]");
+  assert.deepEqual(await stored(), []);
+  assert.match(await text(page, "#history"), /copies on the server stay/);
+  await press(page, "Undo");
+  assert.deepEqual(await stored(), [afterwards, before]);
 });

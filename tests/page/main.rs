@@ -2,3 +2,5 @@
 
 mod assets;
 mod sharing;
+
+const LANGUAGES: [&str; 9] = ["en", "de", "es", "fr", "pt", "ru", "ja", "zh", "ar"];
