@@ -31,6 +31,7 @@ pub enum FindingCode {
     ServerBusy,
     ServerLimited,
     ClientLimited,
+    Dropout,
     Loss,
     Policer,
     Unstable,
@@ -54,7 +55,7 @@ impl FindingCode {
     pub const ALL: [Self; Self::VARIANTS.len() - 1] = *Self::VARIANTS.first_chunk().unwrap();
 
     pub fn is_in_first_release(self) -> bool {
-        !matches!(self, Self::Starved | Self::Undetermined | Self::Unknown)
+        !matches!(self, Self::Dropout | Self::Starved | Self::Undetermined | Self::Unknown)
     }
 
     pub fn as_str(self) -> &'static str {
@@ -112,6 +113,10 @@ pub enum Cause {
     },
     ReceiveWindow {
         mbps: f64,
+    },
+    /// The longest time for which nothing got through, in a stability test.
+    Dropout {
+        seconds: f64,
     },
     LineLoss {
         percent: f64,
@@ -195,6 +200,7 @@ impl Cause {
             SharedProcessor { .. } | SharedLink { .. } | SharedAddress { .. } => FindingCode::ServerBusy,
             ServerProcessor { .. } | ServerLink { .. } | SendBuffer { .. } => FindingCode::ServerLimited,
             ClientProcessor { .. } | ReceiveWindow { .. } => FindingCode::ClientLimited,
+            Dropout { .. } => FindingCode::Dropout,
             LineLoss { .. } | SparseLoss { .. } => FindingCode::Loss,
             Policer { .. } => FindingCode::Policer,
             Burst { .. } | Varying { .. } => FindingCode::Unstable,

@@ -60,7 +60,7 @@ pub struct PacketFigures {
 pub enum NoPackets {
     /// No UDP packet got through and back.
     Blocked,
-    /// The server has no UDP port.
+    /// The server has no UDP port that this client could reach.
     ServerOff,
     /// The client sends none.
     NotAsked,

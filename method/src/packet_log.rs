@@ -72,6 +72,8 @@ pub struct PacketLog {
     pub(crate) resting_loss: [Option<LossCount>; 2],
     /// A stability test's round trips, thinned for a chart.
     pub(crate) latency_ms: Vec<Point>,
+    /// When its last packet was sent.
+    pub(crate) end: f64,
 }
 
 /// How many packets a client may have sent by `now`, which bounds the log.

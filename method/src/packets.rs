@@ -46,6 +46,7 @@ pub fn condense_packets(recording: &mut Recording) {
     if recording.choices.kind == Kind::Stability {
         let round_trips: Vec<Point> = idle.iter().filter_map(|trip| Some([trip.t, trip.round_trip_ms?])).collect();
         (recording.packets.latency_ms, packets.losses) = (chart::pings(&round_trips, 0.0), losses(&idle));
+        recording.packets.end = idle.last().map_or(0.0, |trip| round(trip.t, 2));
     }
     recording.packets.figures = Some(packets);
 }

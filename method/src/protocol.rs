@@ -34,6 +34,11 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// How long both ends wait for a report to get through. A stability test is there to see outages.
+    pub fn patience(self) -> std::time::Duration {
+        std::time::Duration::from_secs(if self == Self::Stability { 60 } else { 15 })
+    }
+
     pub fn as_str(self) -> &'static str {
         self.into()
     }

@@ -348,6 +348,11 @@ pub mod packets {
     pub const ACKNOWLEDGEMENT_SHARE: f64 = 0.05;
     /// The queue of the load before has drained by then, or else shows in the delay.
     pub const DRAINING_S: f64 = 0.3;
+    /// A gap that a caller hears. A ping may wait as long for one lost packet, so of pings it takes a longer one.
+    pub const DROPOUT_MS: f64 = 300.0;
+    pub const PING_DROPOUT_MS: f64 = 1500.0;
+    /// Packets that end so long before the test have not seen all of it, as when a browser gave its channel up.
+    pub const UNCOVERED_S: f64 = 3.0;
     pub const USUAL_STABILITY_S: u32 = 60;
     pub const LONGEST_STABILITY_S: u32 = 600;
     /// Often enough for a live chart.

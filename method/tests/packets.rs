@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use speedd_method::{
-    Arrival, Assessment, Choices, Direction, FindingCode, Kind, NoPackets, PacketFigures, Rating, Recording, Replies,
-    assess_stability, condense_packets,
+    Arrival, Assessment, Choices, Controller, Direction, FindingCode, Kind, NoPackets, PacketFigures, PathEvidence,
+    Phase, Rating, Recording, Replies, Report, Tick, Trust, assess_stability, condense_packets,
 };
 
 const INTERVAL_MS: f64 = 5.0;
@@ -13,7 +13,7 @@ const OFFSET_MS: f64 = 123.0;
 
 fn stability() -> Recording {
     let choices = Choices { kind: Kind::Stability, ..Choices::default() };
-    Recording { choices, idle: [0.0, 100.0], ..Recording::default() }
+    Recording { choices, idle: [0.0, 10.2], ..Recording::default() }
 }
 
 /// Each way gives the delay of a packet that is sent at some millisecond, or loses it.
@@ -77,7 +77,9 @@ fn jitter_and_reordering_stay_in_their_direction() {
 #[test]
 fn a_dropout_is_timed_whether_it_loses_packets_or_holds_them() {
     let is_out = |t: f64| (3000.0..5000.0).contains(&t);
-    let losing = idle(&over(|t| (!is_out(t)).then_some(20.0), |_| Some(20.0)));
+    let recording = over(|t| (!is_out(t)).then_some(20.0), |_| Some(20.0));
+    let (losing, assessment) = (idle(&recording), assess_stability(&recording));
+    assert_eq!((codes(&assessment), assessment.trust), (vec![(FindingCode::Dropout, None)], Trust::Good));
     assert_eq!([losing.down_gap_ms, losing.up_gap_ms, losing.longest_gap_ms], [2000.0, 0.0, 2000.0]);
     let holding = idle(&over(|_| Some(20.0), |t| Some(20.0 + if is_out(t) { 5000.0 - t } else { 0.0 })));
     assert_eq!([holding.down_gap_ms, holding.up_gap_ms, holding.longest_gap_ms], [0.0, 2000.0, 2000.0]);
@@ -129,4 +131,48 @@ fn no_stamp_or_report_breaks_the_figures() {
         assert!(!shown.contains("NaN") && !shown.contains("inf"), "{shown}");
         assert!(recording.packets.figures.is_none_or(|packets| packets.total.sent <= 800));
     }
+}
+
+#[test]
+fn packets_that_end_early_leave_the_result_in_doubt() {
+    let recording = Recording { idle: [0.0, 30.0], pings: vec![[1.0, 40.0]], ..over(|_| Some(20.0), |_| Some(20.0)) };
+    assert_eq!(assess_stability(&recording).trust, Trust::Doubtful);
+}
+
+/// The phases of a download that resends 2 % of its packets into a full queue, beside so many packets a tick.
+fn phases_of_download(packets_per_tick: u32, is_lost: fn(u32) -> bool) -> Vec<Phase> {
+    let mut controller = Controller::new(Choices { only: Some(Direction::Download), ..Choices::default() });
+    controller.route_mut().min_rtt_ms = Some(20.0);
+    let mut phases = Vec::new();
+    for tick in 1..1000 {
+        let (t, step) = (f64::from(tick) * 0.05, controller.step());
+        phases.push(step.phase);
+        let (us, numbers) = ((t * 1e6) as u32, (tick - 1) * packets_per_tick..tick * packets_per_tick);
+        for number in numbers.clone() {
+            controller.packets_mut().note_arrival(Arrival {
+                number,
+                sent_us: us,
+                arrived_us: us,
+                replied_us: Some(us),
+            });
+        }
+        let received = numbers.filter(|number| !is_lost(*number)).map(|number| [number, us + 20_000]).collect();
+        let replies = Some(Replies { received, ..Replies::default() });
+        let path = Some(PathEvidence::default());
+        controller.hear(Report { path, pings: vec![[t, 20.0]], replies, ..Report::default() }, t);
+        controller.transfer_began(t - 0.05);
+        let load = Tick { t, bytes: 600_000, carried: 600_000, packets: 414, lost: 8, rtt_ms: 60.0, ..Tick::default() };
+        controller.tick([load, Tick { t, ..Tick::default() }]);
+    }
+    phases.dedup();
+    phases
+}
+
+#[test]
+fn the_loss_probe_is_skipped_only_where_the_packets_do_its_job() {
+    let probes = |packets_per_tick, is_lost| phases_of_download(packets_per_tick, is_lost).contains(&Phase::Loss);
+    assert!(probes(0, |_| false), "no packets");
+    assert!(probes(3, |_| false), "too few");
+    assert!(probes(14, |number| number % 100 == 50), "lost under load, to the queue or to the line");
+    assert!(!probes(14, |_| false));
 }

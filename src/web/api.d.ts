@@ -38,7 +38,7 @@ params: Record<string, unknown>,
  */
 message: string, advice: string, };
 
-export type FindingCode = "transfer_failed" | "interrupted" | "server_busy" | "server_limited" | "client_limited" | "loss" | "policer" | "unstable" | "starved" | "bufferbloat" | "multiplexed_http" | "not_bbr" | "proxy_buffering" | "proxy_body_limit" | "proxy_cache" | "undetermined" | "proxy_compression" | "proxy" | "unknown";
+export type FindingCode = "transfer_failed" | "interrupted" | "server_busy" | "server_limited" | "client_limited" | "dropout" | "loss" | "policer" | "unstable" | "starved" | "bufferbloat" | "multiplexed_http" | "not_bbr" | "proxy_buffering" | "proxy_body_limit" | "proxy_cache" | "undetermined" | "proxy_compression" | "proxy" | "unknown";
 
 export type FindingWords = { message: string,
 /**

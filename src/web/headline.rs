@@ -28,7 +28,8 @@ pub fn headline(result: &TestResult, words: &Words) -> String {
         |first: String, second: String| words.with("html-headline.list", &[("first", &first), ("second", &second)]);
     let figures = parts.into_iter().reduce(list).unwrap_or_else(|| words.get("html-headline"));
     match result.kind {
-        Kind::Quick => words.with("labelled", &[("label", &words.get("kind-quick")), ("value", &figures)]),
+        Kind::Quick | Kind::Stability => words
+            .with("labelled", &[("label", &words.get(&format!("kind-{}", result.kind.as_str()))), ("value", &figures)]),
         _ => figures,
     }
 }

@@ -25,8 +25,6 @@ use speedd_method::{PathEvidence, TICK, USUAL_STABILITY_S};
 
 const QUEUE_POLL: Duration = Duration::from_secs(1);
 const LONGEST_QUEUE: Duration = Duration::from_secs(3600);
-/// The server gives a test up after as long.
-const LONGEST_SILENCE: Duration = Duration::from_secs(15);
 
 pub async fn run(target: &Target, request: NewTest, mut progress: impl FnMut(Progress)) -> Result<TestResult> {
     // The first release knows the long test only by its flag.
@@ -54,7 +52,7 @@ pub async fn run(target: &Target, request: NewTest, mut progress: impl FnMut(Pro
         // The inspection uploads data, and tells nothing of packets.
         journal.path = (!has_load).then(PathEvidence::default);
         journal.packets = PacketSender::start(target, &state);
-        let result = timeout(longest, follow(target, &id, step, journal, conn, &mut progress)).await;
+        let result = timeout(longest, follow(target, &id, request.kind, step, journal, conn, &mut progress)).await;
         result.with_context(|| format!("the server did not end the test within {} s", longest.as_secs()))?
     };
     let outcome = outcome.await.and_then(|result| {
@@ -94,6 +92,7 @@ async fn wait_in_queue(
 async fn follow(
     target: &Target,
     id: &str,
+    kind: Kind,
     mut step: Step,
     mut journal: Journal,
     conn: Conn,
@@ -132,8 +131,8 @@ async fn follow(
                 // The next report may get through.
                 Err(_) => {}
             },
-            () = sleep_until(last_reply + LONGEST_SILENCE) => {
-                bail!("the connection was lost in mid-test: no answer for {} s", LONGEST_SILENCE.as_secs());
+            () = sleep_until(last_reply + kind.patience()) => {
+                bail!("the connection was lost in mid-test: no answer for {} s", kind.patience().as_secs());
             }
         }
     }

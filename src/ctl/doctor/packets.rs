@@ -23,6 +23,13 @@ pub fn of_host(config: &Config, running: Option<&api::Daemon>) -> Vec<Check> {
     let Some(address) = address else {
         return vec![Check::note(CODE, format!("speedd has no UDP port, {WITHOUT}."), "`speedctl status` says why.")];
     };
+    if address.ip().is_loopback() && !config.server.trusted_proxies.is_empty() {
+        return vec![Check::note(
+            CODE,
+            format!("The UDP port is on loopback, and a proxy passes no packets, {WITHOUT}."),
+            format!("Set listen = {0} under [packets], and open port {0}/udp.", address.port()),
+        )];
+    }
     let port = Port { protocol: "udp", address };
     let mut obstacles: Vec<Check> = running.is_none().then(|| ports::obstacle(&port)).flatten().into_iter().collect();
     // Others have been told already that only root can read the rules.
@@ -40,7 +47,7 @@ pub async fn of_path(target: &Target) -> Option<Check> {
     let request = NewTest { kind: Kind::Stability, seconds: Some(1), unstored: true, ..NewTest::default() };
     Some(match engine::run(target, request, |_| {}).await.ok()?.packets_reason {
         None => Check::ok(CODE, "UDP packets reach the server and come back."),
-        Some(NoPackets::ServerOff) => Check::ok(CODE, "The server has no UDP port for packets."),
+        Some(NoPackets::ServerOff) => Check::ok(CODE, "The server offers no UDP port for packets."),
         Some(_) => Check::note(
             CODE,
             format!("No UDP packet came back from the server, {WITHOUT}."),

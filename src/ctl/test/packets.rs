@@ -18,7 +18,7 @@ pub fn show(screen: &mut Screen, result: &TestResult) {
     let Some(packets) = &result.packets else {
         let reason = match result.packets_reason {
             Some(NoPackets::Blocked) => "UDP is blocked on the way to the server",
-            Some(NoPackets::ServerOff) => "the server has no UDP port",
+            Some(NoPackets::ServerOff) => "the server offers no UDP port",
             _ => return,
         };
         let instead = if result.kind == Kind::Stability { "; HTTP pings show no loss" } else { "" };

@@ -16,7 +16,7 @@ use crate::net::webrtc;
 use crate::server::client::Client;
 use crate::sync::lock;
 
-/// A client that has asked for packets, of a server that has the port.
+/// A client that has asked for packets, of a server that has the port within its reach.
 pub struct Guest {
     port: Arc<PacketPort>,
     transport: Transport,
@@ -32,14 +32,17 @@ pub struct TestPackets {
 }
 
 impl Guest {
-    /// `asked` is the address of ours to which the client's request came.
+    /// `asked` is the address of ours to which the client's request came. A port on loopback serves only this host.
     pub fn new(
         port: Arc<PacketPort>,
         transport: Transport,
         public: Option<PublicAddress>,
         client: &Client,
         asked: IpAddr,
-    ) -> Self {
+    ) -> Option<Self> {
+        if port.address.ip().is_loopback() && !client.ip.is_loopback() && public.is_none() {
+            return None;
+        }
         let is_browser = transport == Transport::Webrtc;
         // A program knows the address that it reached, unless a proxy stood there. A browser knows only a name.
         let mut addresses: Vec<IpAddr> =
@@ -54,7 +57,7 @@ impl Guest {
             addresses.extend(own.filter(|own| !is_private(*own) || is_private(client.ip) && !client.is_hidden));
         }
         let public_port = public.and_then(|public| public.port).unwrap_or(port.address.port());
-        Self { port, transport, addresses, public_port }
+        Some(Self { port, transport, addresses, public_port })
     }
 
     /// `start` is the beginning of the test's clock.

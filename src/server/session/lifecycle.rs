@@ -19,7 +19,7 @@ use crate::sync::lock;
 
 /// A test ends after this long with neither a report nor any data.
 const LONGEST_SILENCE: Duration = Duration::from_secs(6);
-/// Reports may wait in a long queue, or be retried, but not for longer than this.
+/// A queued test ends after this long without a report.
 const LONGEST_WITHOUT_REPORT: Duration = Duration::from_secs(15);
 /// A finished test ends this long after, whatever its client sends. Both clients give up after 15 s.
 const LONGEST_FINISHED: Duration = Duration::from_secs(20);
@@ -176,7 +176,7 @@ impl Session {
         };
         run.tick(paused);
         match run.motionless_for() {
-            _ if unheard >= LONGEST_WITHOUT_REPORT => Status::Over,
+            _ if unheard >= self.request.kind.patience() => Status::Over,
             Some(_) if self.request.kind == Kind::Stability => Status::Resting,
             Some(motionless) if motionless.min(unheard) >= LONGEST_SILENCE => Status::Over,
             Some(_) => run.beat_interval().map_or(Status::Resting, |beat| Status::Loading { beat }),

@@ -60,7 +60,7 @@ async fn start_test(
         net::prepare_payload().await;
         ticket
     };
-    let guest = app.packets.get().zip(request.packets).map(|(port, transport)| {
+    let guest = app.packets.get().zip(request.packets).and_then(|(port, transport)| {
         Guest::new(port.clone(), transport, app.config.packets.public_address, &client, connection.local.ip())
     });
     let link_mbps = link_mbps(&app, &connection).await;

@@ -3,7 +3,7 @@
 import { withoutAddress } from "./history.js";
 import { facts } from "./view/details.js";
 import { byId, h } from "./view/dom.js";
-import { bounded, delay, DIRECTIONS, labelled, rate, speed } from "./view/format.js";
+import { bounded, delay, DIRECTIONS, labelled, percent, rate, speed } from "./view/format.js";
 import { findingTitle } from "./view/result.js";
 import { LANGUAGE, t } from "./view/words.js";
 
@@ -13,9 +13,18 @@ import { LANGUAGE, t } from "./view/words.js";
 /** Where src/web/card/layout.rs leaves room for a logo. */
 const LOGO = { right: 1132, middle: 64, width: 240, height: 48, margin: 8 };
 
+/** @type {(result: Told, way: "down" | "up") => string} */
+function lostPackets({ packets }, way) {
+  const idle = packets?.idle;
+  if (!idle) return "";
+  const count = t("packets.count", { lost: idle[`${way}_lost`], sent: way === "up" ? idle.sent : idle.down_sent });
+  return labelled(t(`packets.lost-${way}`), `${percent(idle[`${way}_loss_percent`])} (${count})`);
+}
+
 /** @param {Told} result @param {string} link */
 export function asText(result, link) {
   const loads = DIRECTIONS.map((direction) => {
+    if (result.kind === "stability") return lostPackets(result, direction === "download" ? "down" : "up");
     const load = result[direction];
     const loaded = load?.latency_ms && t("result.under-load", { delay: bounded(delay(load.latency_ms.median), load.latency_lower_bound) });
     return labelled(t(direction), speed(load) + (loaded ? ` (${loaded})` : ""));

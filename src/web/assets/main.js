@@ -101,7 +101,8 @@ function showResult(result, words, ...notices) {
   byId("result-json").textContent = JSON.stringify(result);
   start.textContent = t(isSharedLink ? "start.own" : "start.again");
   stop.before(start);
-  const figures = [...DIRECTIONS.map((name) => labelled(t(name), speed(result[name]))), labelled(t("latency"), delay(result.idle.latency_ms?.median))];
+  const loads = result.kind === "stability" ? [] : DIRECTIONS;
+  const figures = [...loads.map((name) => labelled(t(name), speed(result[name]))), labelled(t("latency"), delay(result.idle.latency_ms?.median))];
   announce([...figures, told.summary].join(". "));
 }
 
@@ -130,7 +131,8 @@ function showStopped() {
 /** @type {(base: URL, family: string, signal: AbortSignal) => ReturnType<typeof runTest>} */
 async function measure(base, family, signal) {
   const settings = { ...options.chosen(), base: base.href, token: base.origin === root.origin ? undefined : token };
-  const live = liveView(settings, family, announce);
+  const own = settings.kind === "stability" ? await import("./stability.js").catch(() => null) : null;
+  const live = (own?.liveView ?? liveView)(settings, family, announce);
   show("running", h("div", { class: "wrap" }, live.element));
   stop.focus();
   /** @param {Report} report */

@@ -12,6 +12,7 @@ import { t } from "./view/words.js";
 const USUAL_LOAD_S = 5;
 const QUICK_LOAD_S = 1.5;
 const BYTES_A_SECOND = 12e6;
+const STABILITY_BYTES_A_SECOND = 35e3;
 /** The server refuses a longer one. */
 const LONGEST_REFERENCE = 128;
 
@@ -22,6 +23,7 @@ export function optionsView(data, query) {
   const form = /** @type {HTMLFormElement} */ (byId("options"));
   // The first screen leaves the document during a test.
   const [costLine, notes] = [byId("cost"), byId("notes")];
+  const length = /** @type {HTMLInputElement} */ (byId("seconds"));
   const reference = query.get("ref")?.trim() ?? "";
   const isReferenceTooLong = [...reference].length > LONGEST_REFERENCE;
   const savesData = data.save_data || /** @type {{connection?: {saveData?: boolean}}} */ (navigator).connection?.saveData;
@@ -33,6 +35,7 @@ export function optionsView(data, query) {
     return {
       kind: /** @type {Kind} */ (fields.get("kind")),
       single: fields.has("single"),
+      seconds: fields.has("seconds") ? Math.min(600, Math.max(1, Math.round(Number(fields.get("seconds")) || 60))) : undefined,
       only: only === "download" || only === "upload" ? only : undefined,
       families: fields.has("families"),
       reference: (!isReferenceTooLong && reference) || undefined,
@@ -40,8 +43,9 @@ export function optionsView(data, query) {
   }
 
   function cost() {
-    const { kind, only, families } = chosen();
+    const { kind, only, families, seconds: lasting } = chosen();
     const tests = families ? 2 : 1;
+    if (lasting) return t("cost.stability", { seconds: tests * lasting, data: bytes(tests * lasting * STABILITY_BYTES_A_SECOND) });
     const loads = tests * (only ? 1 : kind === "both" ? 4 : 2);
     const load = kind === "long" ? data.load_s[1] : kind === "quick" ? QUICK_LOAD_S : USUAL_LOAD_S;
     const seconds = Math.round((kind === "both" ? 0.75 : 1) * loads * load) + 2;
@@ -50,7 +54,9 @@ export function optionsView(data, query) {
   }
 
   function draw() {
-    byId("directions").toggleAttribute("disabled", chosen().kind === "both");
+    const isStability = chosen().kind === "stability";
+    byId("directions").toggleAttribute("disabled", isStability || chosen().kind === "both");
+    length.disabled = byId("length").hidden = !isStability;
     const { kind, reference } = chosen();
     const chooseQuick = () => {
       choose("quick");
@@ -65,7 +71,7 @@ export function optionsView(data, query) {
     fill(
       notes,
       isReferenceTooLong && h("p", { class: "warning" }, t("long-reference", { most: LONGEST_REFERENCE })),
-      savesData && kind !== "quick" && offer("save-data", chooseQuick),
+      savesData && kind !== "quick" && !isStability && offer("save-data", chooseQuick),
     );
   }
 
@@ -85,6 +91,9 @@ export function optionsView(data, query) {
     const isNamed = input.type === "checkbox" ? query.has(input.name) : query.get(input.name) === input.value;
     if (input.name === "kind" ? query.has(input.value) : isNamed) input.checked = true;
   }
+  const asked = query.get("stability") || query.get("seconds") || "";
+  if (parseFloat(asked) > 0) length.value = String(parseFloat(asked) * (/m/i.test(asked) ? 60 : 1));
+  form.onsubmit = (event) => event.preventDefault();
   form.onchange = draw;
   draw();
   return { chosen, choose, asQuery, isReferenceTooLong };

@@ -46,7 +46,7 @@ export function runTest(options, onReport, stop) {
     };
     const wait = () => {
       clearTimeout(watchdog);
-      watchdog = setTimeout(giveUp, LONGEST_SILENCE_MS);
+      watchdog = setTimeout(giveUp, LONGEST_SILENCE_MS * (options.kind === "stability" ? 2 : 1));
     };
 
     worker.onmessage = (/** @type {MessageEvent<Report>} */ { data: report }) => {

@@ -98,6 +98,9 @@ pub fn draw(result: &TestResult, brand: &Brand, words: &Words, width: u32, heigh
 
 fn figures(result: &TestResult, words: &Words, [down, up]: [Colour; 2]) -> [Figure; 4] {
     let speed = |direction: Direction, colour| {
+        if result.kind == Kind::Stability {
+            return lost_packets(result, words, direction, colour);
+        }
         let load = result.direction(direction);
         let note = match load {
             None => words.get("not-tested"),
@@ -145,6 +148,22 @@ fn figures(result: &TestResult, words: &Words, [down, up]: [Colour; 2]) -> [Figu
             note: words.get(if result.grade.is_some() { "card-grade.scale" } else { "card-grade.none" }),
         },
     ]
+}
+
+fn lost_packets(result: &TestResult, words: &Words, direction: Direction, colour: Colour) -> Figure {
+    let idle = result.packets.as_ref().and_then(|packets| packets.idle).unwrap_or_default();
+    let (id, share, lost, sent) = match direction {
+        Direction::Download => ("packets.lost-down", idle.down_loss_percent, idle.down_lost, idle.down_sent),
+        Direction::Upload => ("packets.lost-up", idle.up_loss_percent, idle.up_lost, idle.sent),
+    };
+    let count = words.with("packets.count", &[("lost", &lost.to_string()), ("sent", &sent.to_string())]);
+    Figure {
+        label: words.get(id),
+        colour,
+        value: share.map(|share| (words.number(crate::text::percent(share).trim_end_matches(" %")), "%".to_owned())),
+        caveat: None,
+        note: if share.is_some() { count } else { words.get("not-tested") },
+    }
 }
 
 fn draw_chart(canvas: &mut Canvas, chart: &Chart, colours: [Colour; 2]) {

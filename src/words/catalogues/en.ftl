@@ -47,6 +47,7 @@ start = Start the test
     .own = Test my line
 cost = About { $seconds } seconds and { $data } on a 100 Mbit/s line. Twice the speed uses twice the data.
     .unsteady = About { $seconds } seconds and { $data } on a 100 Mbit/s line, up to { $most } if it is unsteady. Twice the speed uses twice the data.
+    .stability = { $seconds } seconds and about { $data }, with no load on your line.
 save-data = Your browser asks to save data.
     .action = Choose the quick test
 stopped = The test was stopped before it finished, so there is no result.
@@ -71,6 +72,7 @@ caption =
     .loss = Some packets had to be sent again. Checking whether the line loses them at a gentle pace too.
     .upload = Now the other way. Only what really reaches the server is counted.
     .both = Now both ways at once, as in a video call during a backup.
+    .stability = Sending small packets, as a call or a game does, and watching for delay and loss.
     .silent = Nothing is arriving from the server. Waiting for it to come back.
     .offline = This device has lost its network connection. Waiting for it to come back.
 measuring =
@@ -116,6 +118,7 @@ title =
     .server-limited = The server was the limit
     .client-limited = This device was the limit
     .unstable = The speed varied
+    .dropout = The connection dropped out
     .loss = Packets get lost
     .policer = A speed limit drops packets
     .starved = One direction starves the other
@@ -162,6 +165,19 @@ details = Details
     .provider = Provider
     .tool = Measured by
     .address = Your address
+packets = Packet loss and jitter
+    .down = From the server
+    .up = To the server
+    .lost-down = Lost from the server
+    .lost-up = Lost to the server
+    .lost = Lost
+    .count = { $lost } of { $sent }
+    .gap = Longest gap
+    .reordered = Out of order
+    .queue = Added by the queue
+    .chart = Latency over time. The marks beneath show where packets were lost.
+    .blocked = UDP packets did not get through to the server, so their loss could not be measured.
+    .server-off = This server does not measure with UDP packets.
 trust =
     .good = Good
     .doubtful = Doubtful
@@ -270,6 +286,7 @@ html-options = Options
     .quick = Rough figures, on a fraction of the data.
     .long = For lines that start fast and then slow down.
     .both = Also loads both directions together.
+    .stability = No speed, only delay and packet loss over time.
     .directions = Directions
     .each = Download and upload
     .download = Download only
@@ -330,6 +347,7 @@ summary-server-busy = Another test ran at the same time, so your connection may 
 summary-server-limited = The server could not keep up, so your connection may be faster than these figures.
 summary-client-limited = Your device could not keep up, so your connection may be faster than these figures.
 summary-loss = Your connection loses data, which makes calls and games stutter: check the signal or cable, then ask your provider.
+summary-dropout = Your connection dropped out during the test, which breaks calls and games: check the signal or cable, then ask your provider.
 summary-policer = A speed limit drops data when your connection is busy: smart queueing (SQM) in your router is kinder.
 summary-burst = Your connection starts with a burst and then slows down: the figure is the speed that lasts.
 summary-unstable = Your speed varies, as is usual on mobile, satellite and Wi-Fi: the figures are its mean during the test.
@@ -410,11 +428,13 @@ finding-undetermined = { part-held }: nothing shows that it was full, and the te
     .advice = Try the long test, a nearer server, or another device.
     .proxied = For the operator: a proxy hides the evidence. Its host should send with BBR, as cubic cannot fill a line that loses packets.
 finding-line-loss =
-    The line lost { $percent } of the { part-direction }'s packets ({ $lost } of { $packets }) while it was half empty{ $limits_rate ->
+    The line lost { $percent } of the { part-direction }'s packets ({ $lost } of { $packets }) while it was not full{ $limits_rate ->
         [true] . That kept the sender from filling it.
        *[false] .
     }
     .advice = On Wi-Fi, try a cable; on mobile or satellite, a spot with a better signal. If the loss stays, report it to your provider.
+finding-dropout = Nothing got through for { $seconds }.
+    .advice = On Wi-Fi, try a cable. If it repeats there, send this result to your provider.
 finding-sparse-loss = { part-held }: the sender slowed down for packets that were lost before the line was full.
     .advice = On Wi-Fi, try a cable. A nearer server suffers less from the same loss.
 finding-policer =
@@ -472,7 +492,7 @@ finding-proxy =
     { $proxy ->
         [none] A proxy
        *[some] A proxy ({ $proxy })
-    } stands between you and speedd. The server's kernel sees only the hop to the proxy, so loss is not reported.
+    } stands between you and speedd. The server's kernel sees only the hop to the proxy, so only UDP packets can show loss.
     .advice = If you use a proxy or a VPN, test without it.
     .technical = If the proxy is the server's, its host should send with BBR, or its operator can let speedd serve HTTPS itself (`[tls]` in speedd.toml).
 finding-change =

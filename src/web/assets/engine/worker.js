@@ -12,6 +12,8 @@ import { Transfers } from "./transfers.js";
 const LANES = 2;
 /** Well below the 10 s after which the server gives a silent client's place away. */
 const POLL_PATIENCE_MS = 4000;
+/** A stability test is there to see outages. */
+const STABILITY_PATIENCE_MS = 60_000;
 let hidden = false;
 
 /** @param {Report} report */
@@ -100,7 +102,7 @@ async function follow(server, id, step, packets, hasLoad) {
   /** @param {unknown} error */
   const miss = (error) => {
     if (error instanceof Refusal) refusal = error;
-    else if (performance.now() - lastReply >= PATIENCE_MS) refusal = new Refusal("network_lost", "");
+    else if (performance.now() - lastReply >= (hasLoad ? PATIENCE_MS : STABILITY_PATIENCE_MS)) refusal = new Refusal("network_lost", "");
   };
 
   tell({ type: "phase", phase: "idle", t: 0 });

@@ -133,7 +133,7 @@ export function chartTable(chart) {
       if (figures.some((figure) => figure !== NONE)) rows.push([seconds(from), phase, ...figures]);
     }
   };
-  add(t("idle"), 0, (chart.download ?? chart.upload)?.start_s ?? 0, []);
+  add(t("idle"), 0, (chart.download ?? chart.upload)?.start_s ?? chart.latency_ms.at(-1)?.[0] ?? 0, []);
   for (const trace of tracesOf(chart)) {
     const phase = trace.isAlone ? t(trace.name) : t("labelled", { label: t("both"), value: t(trace.name) });
     add(t("chart.ramp-of", { phase }), trace.start_s, trace.ramp_end_s, trace.mbps);

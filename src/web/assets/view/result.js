@@ -135,11 +135,21 @@ export function resultView(result, ...extras) {
   if (chart) plot.draw(chart, result.idle.latency_ms?.median);
   const tone = trust === "invalid" ? "poor" : trust === "good" && !findings.length ? "good" : "fair";
   const stamp = [t("result.tested", { time: when(result.time) }), manner(result), reference && `${t("reference")} `];
+  const isStability = result.kind === "stability";
+  const [top, packets] = [isStability ? h("div", { class: "figures" }) : figures(result), fold(t("packets"))];
+  const hasPackets = Boolean(result.packets ?? result.packets_reason);
+  if (isStability) plot.element.replaceChildren();
+  /** @param {typeof import("./packets.js")} module */
+  const addPackets = ({ packetsView, showStability }) => {
+    packets.append(packetsView(result));
+    if (isStability) showStability(result, top, plot.element);
+  };
+  if (hasPackets) import("./packets.js").then(addPackets, () => packets.remove());
   return h(
     "section",
     { class: "result" },
     h("h2", { class: "unseen" }, t("result")),
-    figures(result),
+    top,
     h("p", { class: `verdict ${tone}` }, h("bdi", {}, result.summary)),
     chart && plot.element,
     bothView(result),
@@ -153,6 +163,7 @@ export function resultView(result, ...extras) {
       {},
       fold(t("glossary"), glossaryView()),
       fold(t("details"), detailsView(result)),
+      hasPackets && packets,
       chart && fold(t("chart.table"), chartTable(chart)),
     ),
   );

@@ -1,0 +1,117 @@
+// What a test's UDP packets showed, and the figures and chart of a stability test. It is loaded when first needed.
+
+import { fill, h, svg, table } from "./dom.js";
+import { delay, delayParts, NONE, percent, quantity } from "./format.js";
+import { has, t } from "./words.js";
+
+/** @import {Latency, PacketFigures, TestResult} from "../../api.js" */
+/** @typedef {Pick<PacketFigures, "sent" | "down_sent" | "down_lost" | "up_lost">} Counts */
+
+const WAYS = /** @type {const} */ (["down", "up"]);
+const TONES = { down: "download", up: "upload" };
+const PANEL = { top: 8, floor: 68, down: 73, up: 83, mark: 7 };
+
+/** @type {(counts: Counts, way: "down" | "up") => {lost: number, sent: number}} */
+const countOf = (counts, way) => ({ lost: counts[`${way}_lost`], sent: way === "up" ? counts.sent : counts.down_sent });
+
+/** @type {(tone: string, name: string, number: string, unit: string, note: string) => HTMLElement} */
+const figure = (tone, name, number, unit, note) =>
+  h(
+    "div",
+    { class: `figure ${tone}` },
+    h("p", { class: "label" }, name),
+    h("p", { class: number === NONE ? "value absent" : "value" }, h("b", {}, number), ` ${unit}`),
+    h("small", {}, note || "\xa0"),
+  );
+
+/**
+ * @param {Counts | null | undefined} counts
+ * @param {Partial<Latency> | null} latency
+ */
+export function stabilityFigures(counts, latency) {
+  const losses = WAYS.map((way) => {
+    const count = counts && countOf(counts, way);
+    const share = count?.sent ? percent((100 * count.lost) / count.sent) : "";
+    const number = /[\d.,]+/.exec(share)?.[0] ?? NONE;
+    return figure(TONES[way], t(`packets.lost-${way}`), number, share.replace(number, "").trim(), count ? t("packets.count", count) : "");
+  });
+  const [number, unit] = latency?.median == null ? [NONE, ""] : delayParts(latency.median);
+  const jitter = latency?.jitter == null ? "" : t("result.jitter", { delay: delay(latency.jitter) });
+  return [...losses, figure("latency", t("latency"), number, unit, jitter)];
+}
+
+/**
+ * Delay over time, and beneath it a row of marks for each direction's losses.
+ * @param {[number, number][]} delays
+ * @param {[number, number, number][]} losses
+ * @param {number} span in seconds
+ */
+export function stabilityChart(delays, losses, span) {
+  const peak = delays.reduce((most, [, ms]) => Math.max(most, ms), 8);
+  const power = 10 ** Math.floor(Math.log10(peak));
+  const top = ([1.5, 2, 3, 5].find((step) => step * power > peak) ?? 10) * power;
+  /** @param {number} at */
+  const x = (at) => Math.min(100, (100 * at) / span).toFixed(2);
+  /** @type {(left: string, base: number, words: string, more?: Record<string, string | number>) => SVGElement} */
+  const text = (left, base, words, more) => svg("text", { x: `${left}%`, y: `${base}%`, ...more }, words);
+  const points = delays.map(([at, ms]) => `${x(at)} ${(PANEL.floor - ((PANEL.floor - PANEL.top) * ms) / top).toFixed(2)}`);
+  const marks = WAYS.map((way, index) => {
+    const d = losses.flatMap((loss) => (loss[index + 1] > 0 ? `M${x(loss[0])} ${PANEL[way]}v${PANEL.mark}` : [])).join("");
+    return svg("path", { class: `line ${TONES[way]}`, d });
+  });
+  const step = [1, 2, 5, 10, 20, 30, 60].find((seconds) => span / seconds <= 6.5) ?? 120;
+  const ticks = Array.from({ length: Math.ceil((0.95 * span) / step) }, (_, index) => index * step);
+  const plot = svg(
+    "svg",
+    { role: "img", "aria-label": t("packets.chart") },
+    ...[PANEL.top, PANEL.floor, ...WAYS.map((way) => PANEL[way] + PANEL.mark)].map((at) => svg("line", { x2: "100%", y1: `${at}%`, y2: `${at}%` })),
+    svg(
+      "svg",
+      { viewBox: "0 0 100 100", preserveAspectRatio: "none", overflow: "visible" },
+      points.length > 0 && svg("path", { class: "line latency", d: `M${points.join("L")}` }),
+      ...marks,
+    ),
+    text("0", PANEL.top, t("latency"), { class: "latency", dy: -5 }),
+    text("100", PANEL.top, quantity(String(top), t("unit-ms")), { "text-anchor": "end", dy: -5 }),
+    ...WAYS.map((way) => text("0", PANEL[way] + PANEL.mark, way === "down" ? "↓" : "↑", { class: TONES[way], dx: -10, dy: -3 })),
+    ...ticks.map((tick) => text(x(tick), 100, quantity(String(tick), t("unit-s")), { "text-anchor": tick ? "middle" : "start" })),
+  );
+  return [plot, h("figcaption", {}, t("packets.chart"))];
+}
+
+/** @param {TestResult} result */
+function whyNone({ packets_reason: reason }) {
+  return has(`packets.${reason}`) ? t(`packets.${reason}`) : t("not-tested");
+}
+
+/** Fills the places that a stability result has left for these.
+ * @type {(result: TestResult, figures: Element, chart: Element) => void} */
+export function showStability(result, figures, chart) {
+  const idle = result.packets?.idle;
+  const [number, unit] = idle ? delayParts(idle.longest_gap_ms) : [NONE, ""];
+  fill(figures, ...stabilityFigures(idle, result.idle.latency_ms), figure("", t("packets.gap"), number, unit, ""));
+  fill(chart, ...stabilityChart(result.chart?.latency_ms ?? [], result.packets?.losses ?? [], result.duration_s || 1));
+  if (!idle) chart.before(h("p", { class: "warning" }, whyNone(result)));
+}
+
+/** @param {TestResult} result */
+export function packetsView(result) {
+  const phases = /** @type {const} */ (["idle", "download", "upload", "both"]).flatMap((name) => {
+    const figures = result.packets?.[name];
+    return figures ? [{ name, figures }] : [];
+  });
+  if (!phases.length) return h("p", {}, whyNone(result));
+  const tables = WAYS.map((way) => {
+    /** @type {(id: string, cell: (figures: PacketFigures) => string) => string[]} */
+    const row = (id, cell) => [t(id), ...phases.map(({ figures }) => cell(figures))];
+    const rows = [
+      row("packets.lost", (figures) => t("packets.count", countOf(figures, way))),
+      row("details.jitter", (figures) => delay(figures[`${way}_jitter_ms`])),
+      row("packets.gap", (figures) => delay(figures[`${way}_gap_ms`])),
+      row("packets.reordered", (figures) => String(figures[`${way}_reordered`])),
+    ];
+    if (phases.length > 1) rows.push(row("packets.queue", (figures) => delay(figures[`${way}_added_ms`])));
+    return table([t(`packets.${way}`), ...phases.map(({ name }) => t(name))], rows);
+  });
+  return h("div", { class: "facts" }, ...tables);
+}
