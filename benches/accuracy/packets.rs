@@ -72,5 +72,5 @@ fn measure(spec: &Spec, seconds: u32, mut browser: Option<&mut Browser>) -> Resu
     std::thread::sleep(Duration::from_secs_f64(0.1 + spec.rtt_ms / 1e3));
     let result = serde_json::from_slice(&output).context("the test gave no result")?;
     let most = bytes().into_iter().zip(before).map(|(after, before)| after - before).max().unwrap_or(0);
-    Ok((PacketJudgement::of(&line, &result), most as f64 * 8e-3 / f64::from(seconds)))
+    Ok((PacketJudgement::of(&line, &result), most as f64 * 8e-3 / result["duration_s"].as_f64().unwrap_or(f64::NAN)))
 }

@@ -185,7 +185,7 @@ impl Controller {
             Stage::Inspect if waited >= LONGEST_INSPECTION_S => self.begin_idle(now),
             Stage::Stability => {
                 self.recording.idle[1] = now;
-                if waited >= f64::from(self.recording.choices.seconds) {
+                if waited >= packet_plan::stability_s(&self.recording) {
                     self.begin_load_after(None, now);
                 }
             }

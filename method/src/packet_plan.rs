@@ -48,6 +48,13 @@ pub fn are_awaited(recording: &Recording, waited: f64) -> bool {
     raw.is_contacted && raw.stamps.len() < IDLE_PACKETS && waited < LONGEST_WAIT_S && recording.choices.kind.is_full()
 }
 
+/// The length of a stability test, with the time that a WebRTC handshake took from it.
+pub fn stability_s(recording: &Recording) -> f64 {
+    let first = recording.packets.raw.stamps.iter().flatten().next();
+    let began = first.map_or(0.0, |stamps| f64::from(stamps.arrival.arrived_us) / 1e6);
+    f64::from(recording.choices.seconds) + (began - recording.idle[0]).clamp(0.0, LONGEST_ATTEMPT_S)
+}
+
 /// The time between the reports of a stability test. Without packets they are its samples.
 pub fn stability_pause_ms(recording: &Recording) -> u32 {
     let for_pings = (recording.choices.seconds * 1000).div_ceil(STABILITY_PINGS).max(STABILITY_PING_PAUSE_MS);

@@ -93,7 +93,7 @@ function showResult(result, words, ...notices) {
     options.choose(result.kind ?? "full");
     return begin(result);
   };
-  const isWireless = !isSharedLink && result.trust !== "invalid" && looksWireless(result);
+  const isWireless = !isSharedLink && result.kind !== "stability" && result.trust !== "invalid" && looksWireless(result);
   if (result.kind === "quick") shown.querySelector(".verdict")?.after(offer("offer-full", runFull));
   else if (isWireless) shown.querySelector(".stamp")?.before(offer("offer-cable", runAgain));
 

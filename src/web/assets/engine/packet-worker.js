@@ -7,6 +7,9 @@
 const MOST_REPLIES = 1000;
 /** After losses SCTP may hold messages back. More would only pile up, and arrive as one late packet. */
 const MOST_HELD_BYTES = 32;
+/** In a dropout, packets are this share of its length apart. SCTP's least window then lasts from one of its timeouts
+ * to the next, and does not hold back the packet that would show the dropout's end. */
+const SHARE_OF_SILENCE = 1 / 30;
 const TELL_MS = 100;
 
 const start = performance.now();
@@ -19,6 +22,7 @@ onmessage = (/** @type {MessageEvent<{engine: MessagePort, channel: RTCDataChann
   let intervalMs = 0;
   let isRelayOpen = false;
   let last = 0;
+  let lastReply = 0;
   let timer = 0;
 
   const send = () => {
@@ -33,18 +37,20 @@ onmessage = (/** @type {MessageEvent<{engine: MessagePort, channel: RTCDataChann
   const schedule = () => {
     clearTimeout(timer);
     if (!intervalMs) return;
+    const pause = Math.max(intervalMs, lastReply && (performance.now() - lastReply) * SHARE_OF_SILENCE);
     timer = setTimeout(() => {
       // A late packet is made up for, but a pause is not.
-      last = performance.now() < last + 3 * intervalMs ? last + intervalMs : performance.now();
+      last = performance.now() < last + 3 * pause ? last + pause : performance.now();
       send();
       schedule();
-    }, last + intervalMs - performance.now());
+    }, last + pause - performance.now());
   };
 
   if (!(channel instanceof MessagePort)) channel.binaryType = "arraybuffer";
   channel.onmessage = (/** @type {MessageEvent<ArrayBuffer | "open">} */ { data }) => {
-    if (data === "open") isRelayOpen = true;
-    else replies.received.push([new DataView(data).getUint32(0), micros()]);
+    if (data === "open") return void (isRelayOpen = true);
+    replies.received.push([new DataView(data).getUint32(0), micros()]);
+    lastReply = performance.now();
   };
   engine.onmessage = (/** @type {MessageEvent<{invitation?: Invitation, plan: PacketPlan}>} */ { data: { invitation, plan } }) => {
     if (invitation) postMessage(invitation);
