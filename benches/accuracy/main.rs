@@ -2,6 +2,7 @@
 //! It needs root, iproute2, nftables and ping; for the page, also node, `npm ci` and Chromium.
 
 mod browser;
+mod homes;
 mod lines;
 mod packets;
 mod run;
@@ -46,6 +47,9 @@ struct Args {
     /// Run stability tests of so many seconds, over lines of their own, and judge their packets
     #[arg(long, value_name = "SECONDS")]
     stability: Option<u32>,
+    /// Run speedctl in random homes, by their seeds, and judge on which side of the router it finds the fault
+    #[arg(long, value_parser = seeds)]
+    homes: Option<Range<u64>>,
     /// Use no line, and show how fast each client can go
     #[arg(long)]
     loopback: bool,
@@ -68,6 +72,9 @@ fn main() -> Result<ExitCode> {
         return ceilings(&args);
     }
     ensure!(Line::is_available(), "the emulated line needs root, /dev/net/tun and iproute2");
+    if let Some(seeds) = args.homes {
+        return homes::run(seeds);
+    }
     if let Some(seconds) = args.stability {
         return packets::run(&args.clients, &args.lines, args.runs, seconds);
     }

@@ -1,6 +1,7 @@
 //! What speedd's tests and benchmarks stand on: daemons, emulated lines and load.
 
 mod daemon;
+mod home;
 pub mod http;
 pub mod judge;
 pub mod line;
@@ -11,6 +12,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 pub use daemon::Daemon;
+pub use home::Home;
 
 /// The daemon under test: from `SPEEDD_BIN_DIR`, else the one that cargo built with this test.
 pub fn speedd() -> PathBuf {

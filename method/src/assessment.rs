@@ -6,6 +6,7 @@ use crate::estimate::Estimate;
 use crate::evidence::{Evidence, Fact};
 use crate::figures::{Both, Chart, Direction, Fitness, Grade, Idle, Throughput, Trace, Trust};
 use crate::finding::{Cause, Fault, Finding};
+use crate::first_hop::{self, FirstHop, WholePath};
 use crate::recording::Recording;
 use crate::stats::{self, round};
 use crate::thresholds::{BUFFERBLOAT_MS, COUNT_TOLERANCE};
@@ -18,6 +19,7 @@ pub struct Assessment {
     pub download: Option<Throughput>,
     pub upload: Option<Throughput>,
     pub both: Option<Both>,
+    pub first_hop: Option<FirstHop>,
     pub grade: Option<Grade>,
     pub fitness: Fitness,
     /// The one that explains the most comes first.
@@ -46,7 +48,7 @@ pub fn assess(recording: &Recording) -> Assessment {
     let both = both::figures(recording, overhead_ms);
     let alone = outcomes.each_ref().map(|outcome| outcome.as_ref().map(|outcome| &outcome.throughput));
     let of_both = both.iter().flat_map(|both| both::findings(recording, both, alone)).collect();
-    let findings = ranked(of_test, of_both, outcomes.iter().flatten());
+    let mut findings = unranked(of_test, of_both, outcomes.iter().flatten());
 
     let [download, upload] = outcomes.map(|outcome| outcome.map(|outcome| outcome.throughput));
     let loads: Vec<&Throughput> = download.iter().chain(&upload).collect();
@@ -64,7 +66,12 @@ pub fn assess(recording: &Recording) -> Assessment {
     let pings = &recording.pings[recording.pings.partition_point(|[t, _]| *t < recording.idle[0])..];
     let latency_ms = chart::pings(pings, overhead_ms);
     let chart = Chart { download: down_trace, upload: up_trace, both: both::traces(recording), latency_ms };
-    Assessment { trust, idle, download, upload, both, grade, fitness, findings, chart }
+    let path = WholePath { idle, loads: [download.as_ref(), upload.as_ref()], chart: &chart, findings: &findings };
+    let (first_hop, local) = first_hop::locate(recording, &path).unzip();
+    findings.extend(local.into_iter().flatten());
+    // First what explains a doubt, then the rest, each in the order of the codes.
+    findings.sort_by_key(|finding| (!finding.explains_doubt, finding.cause.code()));
+    Assessment { trust, idle, download, upload, both, first_hop, grade, fitness, findings, chart }
 }
 
 fn trust(throughput: &Throughput) -> Trust {
@@ -87,8 +94,7 @@ fn is_algorithm(cause: &Cause) -> bool {
     matches!(cause, Cause::ServerAlgorithm { .. } | Cause::ProxyAlgorithm { .. })
 }
 
-/// First what explains a doubt, then the rest, each in the order of the codes.
-fn ranked<'a>(
+fn unranked<'a>(
     of_test: Vec<Cause>,
     of_both: Vec<Finding>,
     outcomes: impl Iterator<Item = &'a Outcome> + Clone,
@@ -98,10 +104,7 @@ fn ranked<'a>(
         direction: is_algorithm(&cause).then_some(Direction::Download),
         cause,
     });
-    let mut findings: Vec<Finding> =
-        outcomes.clone().flat_map(|outcome| outcome.findings.clone()).chain(of_test).chain(of_both).collect();
-    findings.sort_by_key(|finding| (!finding.explains_doubt, finding.cause.code()));
-    findings
+    outcomes.clone().flat_map(|outcome| outcome.findings.clone()).chain(of_test).chain(of_both).collect()
 }
 
 /// What one direction comes to.

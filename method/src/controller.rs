@@ -4,6 +4,7 @@ use crate::analysis::Analysis;
 use crate::both;
 use crate::figures::{Direction, Point};
 use crate::finding::Fault;
+use crate::hop_samples::HopSamples;
 use crate::packet_log::PacketLog;
 use crate::protocol::{Choices, Failure, Kind, Live, Phase, Report, Step};
 use crate::recording::{Load, Recording, Route, Tick};
@@ -144,6 +145,9 @@ impl Controller {
             |[t, value]: &Point, most: f64| (0.0..=now + CLOCK_SLACK_S).contains(t) && (0.0..=most).contains(value);
         let pings = report.pings.into_iter().filter(|ping| is_plausible(ping, LONGEST_PING_MS));
         insert(&mut self.recording.pings, pings);
+        if let Some(heard) = report.first_hop {
+            self.recording.first_hop.get_or_insert(HopSamples::new(heard.kind)).hear(heard, now);
+        }
         if let Some(replies) = &report.replies {
             self.recording.packets.note_replies(replies, now);
         }

@@ -32,6 +32,7 @@ pub enum FindingCode {
     ServerLimited,
     ClientLimited,
     Dropout,
+    LocalNetwork,
     Loss,
     Policer,
     Unstable,
@@ -55,7 +56,7 @@ impl FindingCode {
     pub const ALL: [Self; Self::VARIANTS.len() - 1] = *Self::VARIANTS.first_chunk().unwrap();
 
     pub fn is_in_first_release(self) -> bool {
-        !matches!(self, Self::Dropout | Self::Starved | Self::Undetermined | Self::Unknown)
+        !matches!(self, Self::Dropout | Self::LocalNetwork | Self::Starved | Self::Undetermined | Self::Unknown)
     }
 
     pub fn as_str(self) -> &'static str {
@@ -117,6 +118,19 @@ pub enum Cause {
     /// The longest time for which nothing got through, in a stability test.
     Dropout {
         seconds: f64,
+    },
+    /// Of the delay that the load added, so much arose before the first hop.
+    LocalQueue {
+        hop_ms: f64,
+        added_ms: f64,
+    },
+    LocalDelay {
+        hop_ms: f64,
+    },
+    LocalLoss {
+        percent: f64,
+        lost: f64,
+        probes: f64,
     },
     LineLoss {
         percent: f64,
@@ -201,6 +215,7 @@ impl Cause {
             ServerProcessor { .. } | ServerLink { .. } | SendBuffer { .. } => FindingCode::ServerLimited,
             ClientProcessor { .. } | ReceiveWindow { .. } => FindingCode::ClientLimited,
             Dropout { .. } => FindingCode::Dropout,
+            LocalQueue { .. } | LocalDelay { .. } | LocalLoss { .. } => FindingCode::LocalNetwork,
             LineLoss { .. } | SparseLoss { .. } => FindingCode::Loss,
             Policer { .. } => FindingCode::Policer,
             Burst { .. } | Varying { .. } => FindingCode::Unstable,

@@ -7,6 +7,7 @@ use strum::IntoStaticStr;
 use utoipa::ToSchema;
 
 use crate::figures::{Direction, Point};
+use crate::hop_samples::HopSamples;
 use crate::packet_log::Replies;
 use crate::path::PathEvidence;
 use crate::thresholds::{self, Timing};
@@ -174,6 +175,9 @@ pub struct Report {
     pub paused_ms: f64,
     /// The page has been out of sight.
     pub hidden: bool,
+    /// Probes of the first hop on the way to the server, with times as in `pings`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_hop: Option<HopSamples>,
     /// The replies to its UDP packets.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replies: Option<Replies>,

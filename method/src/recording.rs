@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::figures::{Direction, Point};
 use crate::finding::Fault;
+use crate::hop_samples::HopSamples;
 use crate::packet_log::PacketLog;
 use crate::path::PathEvidence;
 use crate::protocol::Choices;
@@ -26,6 +27,8 @@ pub struct Recording {
     pub both: Option<[Load; 2]>,
     pub hidden: bool,
     pub packets: PacketLog,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_hop: Option<HopSamples>,
     pub end: f64,
 }
 

@@ -386,3 +386,33 @@ pub mod needs {
     pub const CALLS_JITTER_MS: Limits = [30.0, 50.0, 100.0];
     pub const CALLS_GAP_MS: Limits = [250.0, 500.0, 1500.0];
 }
+
+/// Whether a fault lies before the client's router or beyond it.
+pub mod first_hop {
+    use std::time::Duration;
+
+    /// Of a test's 500 probes or so, 1 % of loss takes enough to count.
+    pub const HOP_PROBE_INTERVAL: Duration = Duration::from_millis(20);
+    /// Those of a long test fit.
+    pub const MOST_PROBES: usize = 5000;
+    /// So many replies fit in a load even at one a second, and their median outvotes a late one.
+    pub const LEAST_REPLIES: usize = 3;
+    /// Busy Wi-Fi adds a few milliseconds even where it is not the bottleneck.
+    pub const LOCAL_QUEUE_MS: f64 = 10.0;
+    /// The first hop's share of the path's added delay from which the queue is local, and up to which it is not.
+    pub const LOCAL_SHARE: f64 = 0.5;
+    pub const CLEAN_SHARE: f64 = 0.25;
+    /// Two medians of a varying queue differ by less. With more, the router is only slow to answer.
+    pub const MOST_SHARE: f64 = 2.0;
+    /// Sound Wi-Fi answers within a few milliseconds, and a cable within one.
+    pub const SLOW_AT_REST_MS: f64 = 20.0;
+    /// A first hop that should lose so many probes loses none in under 2 % of tests.
+    pub const LEAST_EXPECTED: f64 = 4.0;
+    /// Lost probes, as a share of those that the path's loss would take: from here the loss is local, and up to here it
+    /// is not. Both counts are small, so chance moves their ratio widely.
+    pub const LOCAL_LOSS_SHARE: f64 = 0.35;
+    pub const CLEAN_LOSS_SHARE: f64 = 0.2;
+    /// A first hop that loses so many times the path's loss, and what a full local queue drops, limits its replies.
+    pub const MOST_LOSS_FACTOR: f64 = 3.0;
+    pub const OVERFLOW_LOSS: f64 = 0.03;
+}

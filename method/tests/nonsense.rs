@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 
-use speedd_method::{Choices, Controller, Failure, Kind, PathEvidence, Phase, Report, Tick, assess};
+use speedd_method::{
+    Choices, Controller, Failure, HopKind, HopSamples, Kind, PathEvidence, Phase, Report, Tick, assess,
+};
 
 fn number(random: &mut Rng, usual: f64) -> f64 {
     let odd = [0.0, -1.0, 1e-300, 1e15, f64::MAX, f64::MIN, f64::NAN, f64::INFINITY];
@@ -26,7 +28,20 @@ fn report(random: &mut Rng, now: f64, sent: u64) -> Report {
     let failures = (random.u8(..20) == 0).then_some(failure).into_iter().collect();
     let http = random.choice(["2", "1.1", "<b>"]).map(str::to_owned);
     let (busy, paused_ms) = (number(random, 1.0), number(random, 500.0));
-    Report { path: Some(path), http, pings, received, failures, busy, paused_ms, hidden: false, replies: None }
+    let lost = (0..random.usize(..3)).map(|_| number(random, now)).collect();
+    let first_hop = Some(HopSamples { kind: HopKind::Router, replies: Vec::clone(&pings), lost });
+    Report {
+        first_hop,
+        path: Some(path),
+        http,
+        pings,
+        received,
+        failures,
+        busy,
+        paused_ms,
+        hidden: false,
+        replies: None,
+    }
 }
 
 #[test]

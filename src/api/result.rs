@@ -7,7 +7,9 @@ use utoipa::{IntoParams, ToSchema};
 use super::packets::{NoPackets, Packets};
 #[cfg(test)]
 pub use speedd_method::Trace;
-pub use speedd_method::{Both, Chart, Direction, FindingCode, Fitness, Grade, Idle, Kind, Latency, Throughput, Trust};
+pub use speedd_method::{
+    Both, Chart, Direction, FindingCode, FirstHop, Fitness, Grade, HopVerdict, Idle, Kind, Latency, Throughput, Trust,
+};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -47,6 +49,8 @@ pub struct TestResult {
     pub packets: Option<Packets>,
     /// Why `packets` is null.
     pub packets_reason: Option<NoPackets>,
+    /// The client's router during the test. Null for a browser, and where no router lies on the way.
+    pub first_hop: Option<FirstHop>,
     pub grade: Option<Grade>,
     pub fitness: Fitness,
     pub path: TestPath,
@@ -176,6 +180,7 @@ impl TestResult {
             both: None,
             packets: None,
             packets_reason: None,
+            first_hop: None,
             grade: None,
             fitness: Fitness::default(),
             path: TestPath::default(),

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use nix::sys::socket::{ControlMessageOwned, MsgFlags, recvmsg, setsockopt, sockopt};
 use socket2::{Domain, Protocol, Socket, Type};
+pub use speedd_method::HopKind;
 use tokio::io::Interest;
 use tokio::net::UdpSocket;
 
@@ -17,17 +18,6 @@ const UNUSED_PORT: u16 = 33434;
 /// ICMP type and code. This host's own kernel reports so that the gateway does not answer ARP or neighbour discovery.
 const HOST_UNREACHABLE: (u8, u8) = (3, 1);
 const ADDRESS_UNREACHABLE: (u8, u8) = (1, 3);
-
-/// What a first hop is, as far as the route shows.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum HopKind {
-    /// A router on the local network.
-    Router,
-    /// It may be this very machine, as seen from a container. Its replies say nothing of the local network.
-    Bridge,
-    /// The far end of a tunnel or a modem's link, or the provider's own router.
-    Remote,
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Gateway {

@@ -8,7 +8,6 @@ mod connection;
 pub mod crypto;
 mod datagrams;
 mod discard;
-#[allow(dead_code)]
 mod gateway;
 mod gather;
 mod http1;
@@ -45,7 +44,6 @@ pub use certificates::{CertificateSource, Certificates};
 pub use congestion::{is_bbr, leave_bbr};
 pub use connection::Connection;
 pub use datagrams::{Datagram, Datagrams, Ends, bind_datagrams};
-#[allow(unused_imports)]
 pub use gateway::{Gateway, HopKind};
 pub use link::interface_mbps;
 pub use listener::{Bound, Variant};

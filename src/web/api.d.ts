@@ -38,7 +38,7 @@ params: Record<string, unknown>,
  */
 message: string, advice: string, };
 
-export type FindingCode = "transfer_failed" | "interrupted" | "server_busy" | "server_limited" | "client_limited" | "dropout" | "loss" | "policer" | "unstable" | "starved" | "bufferbloat" | "multiplexed_http" | "not_bbr" | "proxy_buffering" | "proxy_body_limit" | "proxy_cache" | "undetermined" | "proxy_compression" | "proxy" | "unknown";
+export type FindingCode = "transfer_failed" | "interrupted" | "server_busy" | "server_limited" | "client_limited" | "dropout" | "local_network" | "loss" | "policer" | "unstable" | "starved" | "bufferbloat" | "multiplexed_http" | "not_bbr" | "proxy_buffering" | "proxy_body_limit" | "proxy_cache" | "undetermined" | "proxy_compression" | "proxy" | "unknown";
 
 export type FindingWords = { message: string,
 /**
@@ -50,9 +50,25 @@ advice: string,
  */
 technical: string, };
 
+export type FirstHop = { verdict: HopVerdict, idle_ms: number | null, download_ms: number | null, upload_ms: number | null, probes: number, unanswered: number, };
+
 export type Fitness = { streaming: Rating | null, gaming: Rating | null, calls: Rating | null, };
 
 export type Grade = "A+" | "A" | "B" | "C" | "D" | "F";
+
+export type HopKind = "router" | "bridge" | "remote";
+
+export type HopSamples = { kind: HopKind,
+/**
+ * When a probe left, and how many milliseconds its reply took.
+ */
+replies: Array<[number, number]>,
+/**
+ * When each probe left that got no reply.
+ */
+lost: Array<number>, };
+
+export type HopVerdict = "local" | "beyond" | "clean" | "silent" | "limited" | "bridge" | "remote" | "unclear";
 
 export type Idle = { latency_ms: Latency | null, };
 
@@ -276,6 +292,10 @@ paused_ms: number,
  */
 hidden: boolean,
 /**
+ * Probes of the first hop on the way to the server, with times as in `pings`.
+ */
+first_hop: HopSamples | null,
+/**
  * The replies to its UDP packets.
  */
 replies: Replies | null, };
@@ -408,7 +428,11 @@ packets: Packets | null,
 /**
  * Why `packets` is null.
  */
-packets_reason: NoPackets | null, grade: Grade | null, fitness: Fitness, path: TestPath,
+packets_reason: NoPackets | null,
+/**
+ * The client's router during the test. Null for a browser, and where no router lies on the way.
+ */
+first_hop: FirstHop | null, grade: Grade | null, fitness: Fitness, path: TestPath,
 /**
  * The most important comes first.
  */

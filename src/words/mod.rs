@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod findings;
+mod first_hop;
 mod proxies;
 mod script;
 mod summary;
@@ -9,6 +10,7 @@ mod summary;
 use speedd_method::Cause;
 
 pub use catalogue::{Words, catalogue_hashes};
+pub use first_hop::first_hop;
 pub use script::script;
 pub use summary::summary_params;
 

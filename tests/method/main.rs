@@ -1,6 +1,7 @@
 //! speedd's own test, from outside: its protocol, and what it says when things go wrong.
 
 mod faults;
+mod first_hop;
 mod kinds;
 mod limited;
 mod lines;

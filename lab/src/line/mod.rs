@@ -13,22 +13,23 @@ mod relay;
 mod spec;
 #[cfg(test)]
 mod tests;
+mod tun;
 
 use std::ffi::OsStr;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::process::Command;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
-use tun_tap::{Iface, Mode};
+use anyhow::Result;
 
 pub use lane::Counters;
 pub use namespace::Namespace;
 pub use random::random_line;
-use relay::Relay;
+pub(crate) use relay::Relay;
 pub use spec::{Direction, Shape, Spec, USUAL_SEND_BUFFER_KB};
+pub(crate) use tun::plug;
 
-const DEVICE: &str = "line";
+pub(crate) const DEVICE: &str = "line";
 /// The server's and the client's.
 const IPV4_ADDRESSES: [IpAddr; 2] = [IpAddr::V4(Ipv4Addr::new(10, 9, 0, 1)), IpAddr::V4(Ipv4Addr::new(10, 9, 0, 2))];
 const IPV6_ADDRESSES: [IpAddr; 2] =
@@ -63,7 +64,8 @@ impl Line {
                 _router: kernel::connect(spec, DEVICE, [(&server, addresses[0]), (&client, addresses[1])])?,
             }
         } else {
-            let (server_end, client_end) = (plug(&server, addresses[0], spec)?, plug(&client, addresses[1], spec)?);
+            let (server_end, client_end) =
+                (plug(&server, DEVICE, addresses[0], spec)?, plug(&client, DEVICE, addresses[1], spec)?);
             // Most devices send with cubic. On the server a route's choice would override speedd's.
             client.ip(&format!("route add {} dev {DEVICE} congctl cubic", addresses[0]))?;
             Middle::Relay(Relay::start(spec, server_end, client_end)?)
@@ -165,17 +167,4 @@ impl Drop for Line {
             let _ = self.client.ip(&format!("link delete {DEVICE}"));
         }
     }
-}
-
-fn plug(namespace: &Namespace, address: IpAddr, spec: &Spec) -> Result<Iface> {
-    let device = namespace
-        .run(|| Iface::without_packet_info(DEVICE, Mode::Tun))
-        .context("cannot make a TUN device with /dev/net/tun")?;
-    device.set_non_blocking()?;
-    // No IPv6 chatter to use up random numbers, and a long ring so that only the line drops.
-    namespace.ip(&format!("link set {DEVICE} addrgenmode none txqueuelen 20000 mtu {}", spec.mtu))?;
-    namespace.ip(&format!("link set {DEVICE} up"))?;
-    let prefix = if address.is_ipv6() { "64 nodad" } else { "24" };
-    namespace.ip(&format!("address add {address}/{prefix} dev {DEVICE}"))?;
-    Ok(device)
 }

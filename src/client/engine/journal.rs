@@ -4,9 +4,11 @@ use std::mem::take;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+use super::first_hop::HopProber;
 use super::packets::PacketSender;
 use super::transfers::Transfers;
 use crate::api::{Phase, Report, Step};
+use crate::client::http::Target;
 use crate::net::HttpVersion;
 use crate::processor::processor_time;
 use speedd_method::{PathEvidence, Point, TICK};
@@ -17,6 +19,7 @@ const MOST_COUNTS: usize = 400;
 pub struct Journal {
     pub path: Option<PathEvidence>,
     pub packets: Option<PacketSender>,
+    first_hop: Option<HopProber>,
     http: HttpVersion,
     start: Instant,
     pings: Vec<Point>,
@@ -32,6 +35,7 @@ impl Journal {
         Self {
             path: None,
             packets: None,
+            first_hop: None,
             http,
             start,
             pings: Vec::new(),
@@ -40,6 +44,10 @@ impl Journal {
             last_sample: start,
             paused: Duration::ZERO,
         }
+    }
+
+    pub fn probe_first_hop(&mut self, target: &Target) {
+        self.first_hop = HopProber::start(target, self.start);
     }
 
     fn seconds(&self, at: Instant) -> f64 {
@@ -75,6 +83,7 @@ impl Journal {
             busy: self.busy(if self.http == HttpVersion::H1 { step.streams } else { 1 }),
             paused_ms: take(&mut self.paused).as_millis() as f64,
             hidden: false,
+            first_hop: self.first_hop.as_mut().and_then(|prober| prober.report(step.phase)),
             replies: self.packets.as_mut().and_then(|packets| packets.report(step.phase)),
         }
     }

@@ -1,5 +1,6 @@
 //! Runs a test by following the server's steps. The page's `engine/worker.js` does the same.
 
+mod first_hop;
 mod journal;
 mod packets;
 mod progress;
@@ -51,6 +52,9 @@ pub async fn run(target: &Target, request: NewTest, mut progress: impl FnMut(Pro
         let mut journal = Journal::new(target.http);
         // The inspection uploads data, and tells nothing of packets.
         journal.path = (!has_load).then(PathEvidence::default);
+        if has_load {
+            journal.probe_first_hop(target);
+        }
         journal.packets = PacketSender::start(target, &state);
         let result = timeout(longest, follow(target, &id, request.kind, step, journal, conn, &mut progress)).await;
         result.with_context(|| format!("the server did not end the test within {} s", longest.as_secs()))?

@@ -1,5 +1,6 @@
 //! `speedctl test`: one test against a server, for a person, a script or a timer.
 
+mod first_hop;
 mod outcome;
 mod packets;
 mod prometheus;

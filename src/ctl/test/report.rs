@@ -23,6 +23,7 @@ pub fn show(screen: &mut Screen, server: Option<&Target>, outcome: &Outcome) {
     screen.field_if_any("Bufferbloat", bufferbloat(outcome));
     screen.field_if_any("RPM", outcome.rpm.as_ref().map(responsiveness));
     screen.field_if_any("Packet loss", loss(outcome));
+    result.first_hop.iter().for_each(|first_hop| super::first_hop::show(screen, first_hop));
     screen.field_if_any("Fit for", fitness(result));
     screen.field("Trust", trust(result.trust));
     result.findings.iter().for_each(|finding| show_finding(screen, finding));

@@ -34,6 +34,7 @@ pub async fn publish(app: &App, session: &Session, recording: Recording, path: T
         both: assessment.both,
         packets: recording.packets.figures.clone(),
         packets_reason: recording.packets.reason,
+        first_hop: assessment.first_hop,
         grade: assessment.grade,
         fitness: assessment.fitness,
         path,
