@@ -10,7 +10,7 @@ use socket2::{Domain, Socket, Type};
 use sysctl::{Ctl, Sysctl, SysctlError};
 
 use super::interface::Interface;
-use super::netlink;
+use super::qdiscs;
 use super::setting::{BBR, normalise};
 
 pub trait Machine: Send {
@@ -44,15 +44,15 @@ impl Machine for Linux {
     }
 
     fn interfaces(&self) -> io::Result<Vec<Interface>> {
-        netlink::interfaces()
+        qdiscs::interfaces()
     }
 
     fn add_marker(&self, interface: &Interface, kind: &str) -> io::Result<()> {
-        netlink::add_marker(interface, kind)
+        qdiscs::add_marker(interface, kind)
     }
 
     fn delete_marker(&self, interface: &Interface) -> io::Result<()> {
-        netlink::delete_marker(interface)
+        qdiscs::delete_marker(interface)
     }
 
     /// Asking for the algorithm makes the kernel load it. That takes CAP_NET_ADMIN, where

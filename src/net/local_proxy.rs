@@ -4,7 +4,7 @@ use std::io;
 use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
 
-use netlink_packet_core::{NLM_F_DUMP, NLM_F_REQUEST, NetlinkMessage, NetlinkPayload};
+use netlink_packet_core::Parseable;
 use netlink_packet_sock_diag::SockDiagMessage;
 use netlink_packet_sock_diag::constants::{AF_INET, AF_INET6, IPPROTO_TCP};
 use netlink_packet_sock_diag::inet::nlas::Nla;
@@ -14,6 +14,7 @@ use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep_until};
 
 use super::connection::Connection;
+use super::netlink;
 
 /// Listing every socket is costly, so it is done no more often than this, however many clients ask.
 const LISTING_INTERVAL: Duration = Duration::from_millis(250);
@@ -60,27 +61,8 @@ fn list() -> Vec<Socket> {
 fn established(family: u8, socket_id: SocketId) -> io::Result<Vec<Socket>> {
     let (extensions, states) = (ExtensionFlags::CONG, StateFlags::ESTABLISHED);
     let request = InetRequest { family, protocol: IPPROTO_TCP, extensions, states, socket_id };
-    let mut message = NetlinkMessage::from(SockDiagMessage::InetRequest(request));
-    message.header.flags = NLM_F_REQUEST | NLM_F_DUMP;
-    message.finalize();
-    let mut bytes = vec![0; message.buffer_len()];
-    message.serialize(&mut bytes);
-    let netlink = netlink_sys::Socket::new(NETLINK_SOCK_DIAG)?;
-    netlink.send(&bytes, 0)?;
-
-    let mut sockets = Vec::new();
-    loop {
-        let (datagram, _) = netlink.recv_from_full()?;
-        let mut rest = datagram.as_slice();
-        while !rest.is_empty() {
-            let reply = NetlinkMessage::<SockDiagMessage>::deserialize(rest).map_err(io::Error::other)?;
-            let NetlinkPayload::InnerMessage(SockDiagMessage::InetResponse(socket)) = reply.payload else {
-                return Ok(sockets);
-            };
-            sockets.extend(describe(&socket));
-            rest = rest.get((reply.header.length as usize).next_multiple_of(4)..).unwrap_or_default();
-        }
-    }
+    let replies = netlink::dump(NETLINK_SOCK_DIAG, SockDiagMessage::InetRequest(request))?;
+    Ok(replies.iter().filter_map(|reply| describe(&InetResponse::parse(reply.as_slice()).ok()?)).collect())
 }
 
 fn describe(InetResponse { header, nlas }: &InetResponse) -> Option<Socket> {

@@ -19,6 +19,7 @@ mod local_proxy;
 mod memory;
 mod meter;
 mod multiplexed;
+pub mod netlink;
 pub mod packet_format;
 mod payload;
 mod plain;
