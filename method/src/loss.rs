@@ -67,7 +67,12 @@ impl From<LossCount> for Loss {
 
 /// What the probe found, or the UDP packets that took its place.
 pub fn probed(recording: &Recording, direction: Direction) -> Option<Loss> {
-    of_probe(recording, direction).or(recording.packets.certain_loss[direction as usize].map(Loss::from))
+    let Some(probe) = of_probe(recording, direction) else {
+        return recording.packets.certain_loss[direction as usize].map(Loss::from);
+    };
+    // The probe's own bursts can overflow a small token bucket or queue. The packets at rest are then spared.
+    let refutes = |resting: &Loss| resting.lost == 0.0 && probe.share() * resting.packets >= SURE_LOSSES;
+    Some(of_packets(recording, direction).filter(refutes).unwrap_or(probe))
 }
 
 /// What the UDP packets show where no probe ran, as behind a proxy. They may be too few to rule loss out.

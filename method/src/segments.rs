@@ -34,8 +34,11 @@ impl Segments {
         let ramp_end = ramp_end.clamp(signals.load.start + timing.shortest_ramp_s, latest_ramp_end);
         let from = |window_from: f64| {
             let window = signals.after(window_from);
-            let [delivered, capacity] =
-                [stats::sending(window), stats::full(window)].map(|slices| evenness(&slices, timing));
+            let (full, delivered) = (stats::full(window), evenness(&stats::sending(window), timing));
+            // The moments with a queue do not show the capacity if the line ran faster without one, as in a burst.
+            let is_faster = |mbps: &f64| *mbps >= BURST_RATIO * stats::mean_mbps(&full);
+            let was_faster = stats::span_rates(window, signals.span_s()).iter().any(is_faster);
+            let capacity = if was_faster { Evenness::Uneven } else { evenness(&full, timing) };
             Self { window_from, delivered, capacity, burst_mbps: None, stall_s: None }
         };
 

@@ -244,6 +244,8 @@ pub const DROPOUT_PACKETS: f64 = 8.0;
 /// Loss is worth naming from this share, and is no chance from this count.
 pub const LEAST_LOSS: f64 = 0.0025;
 pub const LEAST_LOST: f64 = 3.0;
+/// Where so many losses are to be expected, chance leaves none in under 1 % of tests.
+pub const SURE_LOSSES: f64 = 5.0;
 /// Below this share of retransmissions at full load, a probe could find no loss worth naming.
 pub const RESENT_WORTH_PROBING: f64 = 0.001;
 /// Full load itself causes drops if it resends this share beyond the line's loss times the margin.

@@ -180,6 +180,12 @@ fn a_burst_that_ends_inside_the_window_is_waited_out() {
 }
 
 #[test]
+fn the_end_of_a_burst_stays_out_of_the_window_even_if_it_left_no_queue() {
+    let assessment = Line { full_from_s: 3.0, ..line(|t| if t < 3.0 { 100.0 } else { 50.0 }) }.test();
+    assert!((download_mbps(&assessment) - 50.0).abs() < 1.0, "{assessment:?}");
+}
+
+#[test]
 fn only_the_long_test_outlasts_a_long_burst() {
     let bursting = || line(|t| if t < 12.0 { 200.0 } else { 50.0 });
     assert_eq!(download_mbps(&bursting().test()), 200.0);

@@ -10,8 +10,7 @@ use netlink_packet_route::tc::{TcAttribute, TcHandle, TcHeader, TcMessage};
 use netlink_sys::protocols::NETLINK_ROUTE;
 
 use super::interface::{Interface, MARKER, Qdisc, SetBy};
-
-/// A dump is cut short when an interface comes or goes meanwhile.use crate::net::netlink::{ask, dump, text_attribute};
+use crate::net::netlink::{ask, dump, text_attribute};
 
 pub fn interfaces() -> io::Result<Vec<Interface>> {
     let mut qdiscs = BTreeMap::<u32, Vec<Qdisc>>::new();
