@@ -125,6 +125,9 @@ fn awkward_lines_get_the_right_figures_and_findings() {
     assert_eq!(on("40,rtt=30,reorder=0/3,reorder_ms=5").0.upload.unwrap().loss_percent.unwrap_or(0.0), 0.0);
     assert!(on("20/5,rtt=45,queue=2000").0.download.unwrap().latency_lower_bound);
     assert!(!on("50/20,rtt=30,codel").1.findings.iter().any(|finding| finding.starts_with("policer")));
+    assert_eq!(on("20.5/8.4,rtt=32.9,codel,fq,coalesce=0.4,ipv6,seed=6014").1.findings, [""; 0]);
+    let policed = "25.9/5.1,batch=0/2,thin=0/3,rtt=15.9,queue=232.2,police=10.6/2.1,police_ms=68.5,no_timestamps,send_buffer=134.9,ipv6,seed=7079";
+    assert_eq!(on(policed).1.invented, [""; 0], "the probe's bursts overflow the bucket, which is no loss");
     for line in ["100,rtt=45,police=88", "100,rtt=45,police=88,police_after"] {
         let judgement = on(line).1;
         assert!(
