@@ -47,7 +47,7 @@ pub fn arguments(words: &Words, kind: &str, params: &Map<String, Value>) -> Vec<
         ("held", held.to_owned()),
         ("passed", passed.to_owned()),
         ("versions", versions),
-        ("changes", changes.join("; ")),
+        ("changes", changes.join(" ")),
     ]
 }
 

@@ -1,6 +1,7 @@
 // What must hold of the page in every state.
 
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import axe from "axe-core";
 
 export const PHONE = { width: 360, height: 740 };
@@ -17,7 +18,7 @@ export async function open(browser, url, viewport = PHONE) {
     addEventListener("securitypolicyviolation", (event) => seen.faults.push(`${event.violatedDirective} ${event.blockedURI}`));
     addEventListener("DOMContentLoaded", () => {
       const announcer = document.getElementById("announcer");
-      new MutationObserver(() => seen.announced.push(announcer.textContent)).observe(announcer, { childList: true });
+      if (announcer) new MutationObserver(() => seen.announced.push(announcer.textContent)).observe(announcer, { childList: true });
     });
     // Only Chromium reports shifts.
     if (PerformanceObserver.supportedEntryTypes.includes("layout-shift")) {
@@ -37,6 +38,18 @@ export const shownResult = async (page) => JSON.parse(await page.$eval("#result-
 export const unfold = (page) => page.$$eval("details", (folds) => folds.forEach((fold) => (fold.open = true)));
 
 export const press = async (page, words) => (await page.$(`::-p-xpath(//button[.="${words}"])`)).click();
+
+/** A result as the first release kept it in the browser. */
+export const releasedResult = () => JSON.parse(fs.readFileSync(new URL("result.json", import.meta.url)));
+
+/** Puts `result` into the history, and opens it from there. */
+export async function showEarlier(page, result) {
+  await page.evaluate((json) => localStorage.setItem("speedd:/", json), JSON.stringify([result]));
+  await page.reload();
+  await page.waitForSelector("body:not([data-state=loading])");
+  await page.$eval("#history .link", (link) => link.click());
+  await page.waitForFunction((id) => document.getElementById("result-json").textContent.includes(id), {}, result.id);
+}
 
 /** Nothing has thrown, broken the policy or moved since the page was opened. */
 export async function assertCalm(page) {

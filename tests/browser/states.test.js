@@ -8,7 +8,7 @@ import os from "node:os";
 import path from "node:path";
 import { after, before, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { assertAccessible, assertCalm, open, press, shownResult, text, unfold } from "./checks.js";
+import { assertAccessible, assertCalm, open, press, releasedResult, showEarlier, shownResult, text, unfold } from "./checks.js";
 import { launch, reach, startDaemon } from "./support.js";
 
 const MARKUP = `"'><img src=x onerror=alert(1)></script>&amp;`;
@@ -35,6 +35,23 @@ async function until(what, probe) {
     await sleep(100);
   }
   assert.fail(`waited in vain for ${what}`);
+}
+
+/** A proxy that asks for `rewrite(url)`, or answers 502 if that is null. Returns its port. */
+async function proxyTo(t, daemon, rewrite) {
+  const proxy = http.createServer((request, response) => {
+    const { method, headers } = request;
+    const path = rewrite(request.url);
+    if (path === null) return response.writeHead(502).end();
+    const onward = http.request({ host: "127.0.0.1", port: daemon.port, path, method, headers }, (reply) =>
+      reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
+    );
+    response.on("close", () => onward.destroy());
+    request.pipe(onward.on("error", () => response.destroy()));
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  t.after(() => proxy.close().closeAllConnections());
+  return proxy.address().port;
 }
 
 async function assertFailure(page, words) {
@@ -65,11 +82,29 @@ test("a queued test shows its place, and Stop frees the place for it", async (t)
   await assertCalm(second);
 });
 
+test("a poll that fails does not cost the place in the queue", async (t) => {
+  const daemon = await daemonFor(t, { toml: "[limits]\nconcurrent_tests = 1" });
+  const first = await visit(t, `${daemon.url}?run&long&single&only=upload`);
+  await first.waitForSelector(".live .figure.upload");
+  let polls = 0;
+  const port = await proxyTo(t, daemon, (url) => (url.endsWith("/progress") && ++polls <= 2 ? null : url));
+  const second = await visit(t, `http://127.0.0.1:${port}/?run&single`);
+  await until("a poll to get through", () => polls > 3);
+  assert.equal(await reach(second, "queued", "failed"), "queued");
+  await first.$eval("#stop", (stop) => stop.click());
+  assert.equal(await reach(second, "running", "failed"), "running");
+});
+
 test("a server that dies in mid-test, and is then gone", async (t) => {
   const daemon = await daemonFor(t);
   const page = await visit(t, `${daemon.url}?run`);
   await page.waitForSelector(".live .figure.download");
   await daemon.kill();
+  const killed = Date.now();
+  await page.waitForFunction(() => /Nothing is arriving/.test(document.querySelector(".verdict").textContent), { polling: 50 });
+  // It takes 1.75 s at most, and the rest allows for a busy machine.
+  assert.ok(Date.now() - killed < 5000);
+  assert.equal(await text(page, ".live .value b"), "–");
   await assertFailure(page, /connection broke off/);
   await page.click("#start");
   await assertFailure(page, /server cannot be reached/);
@@ -103,20 +138,10 @@ test("without JavaScript there is a curl line whose address works", async (t) =>
 
 test("under a path: with or without the last slash, prefix stripped or not", async (t) => {
   const [prefixed, plain] = [await daemonFor(t, { server: 'base_path = "/speed/"' }), await daemonFor(t)];
-  const stripping = http.createServer((request, response) => {
-    if (!request.url.startsWith("/speed")) return response.writeHead(404).end();
-    const { method, headers } = request;
-    const onward = http.request(plain.url + request.url.replace(/^\/speed\/?/, ""), { method, headers }, (reply) =>
-      reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
-    );
-    response.on("close", () => onward.destroy());
-    request.pipe(onward.on("error", () => response.destroy()));
-  });
-  await once(stripping.listen(0, "127.0.0.1"), "listening");
-  t.after(() => stripping.close().closeAllConnections());
+  const stripping = await proxyTo(t, plain, (url) => (url.startsWith("/speed") ? url.replace(/^\/speed\/?/, "/") : null));
 
   const page = await visit(t, "about:blank");
-  for (const port of [prefixed.port, stripping.address().port]) {
+  for (const port of [prefixed.port, stripping]) {
     for (const path of ["speed", "speed/"]) {
       await page.goto(`http://127.0.0.1:${port}/${path}?run&ref=a`);
       await page.waitForSelector(".live .chart .latency .line");
@@ -151,6 +176,7 @@ test("a private, branded server that stores nothing: options, markup, saving and
   assert.ok(red > green && green > blue, "the accent keeps its hue");
   await assertAccessible(page);
 
+  assert.match(await text(page, ".result .warning"), /not stored, so the help desk cannot find it/);
   assert.doesNotMatch(await text(page, ".share"), /link/);
   await page.evaluate(() => addEventListener("copy", (event) => (window.copied = event.target.value)));
   await press(page, "Copy as text");
@@ -171,6 +197,80 @@ test("a private, branded server that stores nothing: options, markup, saving and
   assert.deepEqual(await page.evaluate(() => window.seen.faults), []);
 });
 
+test("a private server asks for its token on a page, and keeps the ticket's reference", async (t) => {
+  const token = "a-token-of-some-length";
+  const daemon = await daemonFor(t, { server: 'base_path = "/speed/"', toml: `[access]\ntoken = "${token}"` });
+  const context = await browser.createBrowserContext();
+  t.after(() => context.close());
+  const page = await context.newPage();
+  const submit = async (typed) => {
+    await page.type("#token", typed);
+    await Promise.all([page.waitForNavigation(), page.keyboard.press("Enter")]);
+  };
+  assert.equal((await page.goto(`${daemon.url}speed/?${new URLSearchParams({ ref: MARKUP })}`)).status(), 401);
+  assert.equal(await page.$eval("body", (body) => getComputedStyle(body).backgroundColor), "rgb(246, 244, 238)");
+  await submit("not-the-token");
+  assert.match(await text(page, "[role=alert]"), /not this server’s token/);
+  await assertAccessible(page);
+  await submit(` ${token} `);
+  assert.ok((await text(page, "#cost")).includes(MARKUP));
+  assert.doesNotMatch(await page.evaluate(() => location.href), /token/);
+
+  await page.goto(`${daemon.url}speed/no/such/page`);
+  await Promise.all([page.waitForNavigation(), page.click("main a")]);
+  assert.equal(page.url(), `${daemon.url}speed/`);
+});
+
+test("a reference that is too long is named at once, and the longest that the server takes is not", async (t) => {
+  const daemon = await daemonFor(t);
+  const page = await visit(t, `${daemon.url}?run&single&ref=${"😀".repeat(129)}`);
+  assert.match(await text(page, "#notes"), /longer than 128 characters/);
+  await page.click("#start");
+  await page.waitForSelector(".live .chart .latency .line");
+  await page.goto(`${daemon.url}?run&single&ref=${"😀".repeat(128)}`);
+  await page.waitForSelector(".live .chart .latency .line");
+});
+
+test("a wide, dark logo keeps its shape, stays visible, and is on the saved picture", async (t) => {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "speedd-logo-"));
+  t.after(() => fs.rmSync(folder, { recursive: true }));
+  fs.chmodSync(folder, 0o755);
+  fs.writeFileSync(`${folder}/logo.svg`, '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 30 10"><path d="M0 0h30v10H0z" fill="#123"/></svg>');
+  const daemon = await daemonFor(t, { toml: `[page]\nlogo = "${folder}/logo.svg"` });
+  const page = await visit(t, daemon.url);
+  await page.emulateMediaFeatures([{ name: "prefers-color-scheme", value: "dark" }]);
+  const shape = await page.$eval("#logo", (logo) => [logo.width, logo.height, getComputedStyle(logo).backgroundColor]);
+  assert.deepEqual(shape, [96, 32, "rgb(255, 255, 255)"]);
+
+  await showEarlier(page, releasedResult());
+  await page.evaluate(() => (URL.createObjectURL = (blob) => ((window.saved = blob), "#")));
+  await press(page, "Save image");
+  await page.waitForFunction(() => window.saved);
+  const pixel = await page.evaluate(async () => {
+    const pen = new OffscreenCanvas(1200, 630).getContext("2d");
+    pen.drawImage(await createImageBitmap(window.saved), 0, 0);
+    return [...pen.getImageData(1060, 64, 1, 1).data];
+  });
+  assert.deepEqual(pixel, [0x11, 0x22, 0x33, 255]);
+});
+
+test("a second test by cable is told apart from one that shows nothing", async (t) => {
+  const page = await visit(t, (await daemonFor(t)).url);
+  const wired = releasedResult();
+  const slow = { ...wired.download, mbps: 20, low_mbps: 18, high_mbps: 22 };
+  const wireless = { ...wired, download: { ...slow, varies: true } };
+  for (const [after, conclusion] of [
+    [wired, /most likely your Wi-Fi/],
+    [wireless, /not your Wi-Fi/],
+    [{ ...wired, download: { ...wired.download, varies: true } }, /part of the trouble/],
+    [{ ...wired, kind: "quick" }, /different kinds \(Full test; Quick test\)[^]*do not show/],
+    [{ ...wired, findings: [{ code: "server_busy" }] }, /do not show/],
+  ]) {
+    const told = async (...results) => (await import("./assets/compare.js")).cableComparison(...results).textContent;
+    assert.match(await page.evaluate(told, wireless, after), conclusion);
+  }
+});
+
 test("earlier tests are compared, and doubt is never shown as a change", async (t) => {
   const daemon = await daemonFor(t);
   const page = await visit(t, daemon.url);
@@ -184,7 +284,7 @@ test("earlier tests are compared, and doubt is never shown as a change", async (
     assert.match(await text(page, "#history"), /will be listed here/);
   }
 
-  const before = JSON.parse(fs.readFileSync(new URL("result.json", import.meta.url)));
+  const before = releasedResult();
   const afterwards = structuredClone(before);
   afterwards.download.latency_ms.median = before.download.latency_ms.median - 30;
   for (const key of ["mbps", "low_mbps", "high_mbps"]) afterwards.download[key] *= 0.9;

@@ -57,3 +57,27 @@ fn only_a_result_of_sensible_size_is_drawn() {
     assert!(junk.text().contains("not a result"));
     assert_eq!(post(&url, &vec![b' '; 129 * 1024]).status, 413);
 }
+
+/// The card of a result of the first release, with this reference.
+fn card(daemon: &Daemon, query: &str, reference: Option<&str>) -> tiny_skia::Pixmap {
+    let mut result: Value = serde_json::from_str(include_str!("../browser/result.json")).unwrap();
+    result["reference"] = reference.into();
+    let reply = post(&daemon.url(&format!("/card.png{query}")), result.to_string().as_bytes());
+    tiny_skia::Pixmap::decode_png(&reply.body).expect("a PNG")
+}
+
+#[test]
+fn a_card_has_the_logo_and_only_letters_that_it_can_draw() {
+    let mut daemon = Daemon::start("");
+    let (path, mut logo) = (daemon.folder().join("logo.png"), tiny_skia::Pixmap::new(30, 10).unwrap());
+    logo.fill(tiny_skia::Color::from_rgba8(200, 0, 0, 255));
+    logo.save_png(&path).unwrap();
+    daemon.configure(&format!("[page]\nlogo = {path:?}"));
+    daemon.restart();
+
+    let plain = card(&daemon, "", None);
+    assert_eq!(plain.pixel(1060, 64), logo.pixel(0, 0));
+    assert!(card(&daemon, "?lang=ja", Some("速度")) == plain, "what the fonts lack is left out");
+    assert!(card(&daemon, "?lang=ru", None) != plain);
+    assert!(card(&daemon, "", Some("Tiếng Việt")) != card(&daemon, "", Some("Ti?ng Vi?t")));
+}

@@ -96,6 +96,7 @@ export function liveView({ kind, only }, family, announce) {
       if (!trace) return;
       if (report.type === "ramp" || !hasRamped) trace.ramp_end_s = report.t;
       if (report.type === "ramp") return void (hasRamped = true);
+      if (report.t - trace.end_s > SILENCE_MS / 1000 && trace.mbps.length) trace.gaps_s.push([trace.end_s, report.t]);
       trace.mbps.push([report.t, report.mbps]);
       trace.end_s = report.t;
       (now === "both" ? together : latest)[report.direction] = report.estimate;

@@ -16,7 +16,7 @@ doubtful = { $figure }, doubtful
 from-to = { $low } to { $high }
 or-more = { $figure } or more
 mostly = Mostly { $low } to { $high }
-between = Between { $low } and { $high }
+between = Likely { $low } to { $high }
 labelled = { $label }: { $value }
 download = Download
 upload = Upload
@@ -283,7 +283,7 @@ html-welcome = How fast is your line,
 html-stop = Stop
 html-options = Options
     .kind = Kind of test
-    .full = The most accurate for the data that it uses.
+    .full = The best choice for most lines.
     .quick = Rough figures, on a fraction of the data.
     .long = For lines that start fast and then slow down.
     .both = Also loads both directions together.
@@ -423,7 +423,8 @@ finding-receive-window = { part-held }: your device took no more data at a time 
     .advice = Close other programs, or use a nearer server.
     .technical = On Linux, raise `net.ipv4.tcp_rmem`.
 finding-starved = With both directions busy, the { part-direction } fell from { $alone_mbps } to { $mbps }.
-    .advice = Acknowledgements wait behind the other direction's data, or both share one radio. Smart queueing (SQM) in your router cures the first.
+    .advice = Pause large transfers while you need the other direction. Smart queueing (SQM) in your router can help.
+    .technical = Acknowledgements wait behind the other direction's data, which SQM cures, or both directions share one radio.
 finding-too-brief = The quick test was too short for this line, so the { part-direction }'s { $mbps } is only a rough figure.
     .advice = Run the full test.
 finding-undetermined = { part-held }: nothing shows that it was full, and the test could not determine what held the rate.
@@ -467,7 +468,7 @@ finding-bufferbloat =
         [true] Latency rose by at least { $added_ms } during the { part-direction }: data waits in a long queue, and calls and games wait behind it. The queue was not seen to overflow, so a transfer with cubic may fill it further.
        *[false] Latency rose by { $added_ms } during the { part-direction }: data waits in a long queue, and calls and games wait behind it.
     }
-    .advice = If your router has no SQM (smart queue management: cake or fq_codel), turn it on, a little below these speeds. If it has, lower its rates and use a variant with fair queueing.
+    .advice = Pause large transfers during calls and games. If your router has no SQM (smart queue management: cake or fq_codel), turn it on, a little below these speeds. If it has, lower its rates and use a variant with fair queueing.
 finding-server-algorithm = The server sent with { $algorithm }, not BBR. On a line that loses packets, that reads too low.
     .technical = For the operator: `speedctl status` says why, and how to change it.
 finding-proxy-algorithm = The proxy's congestion control is { $algorithm }, not BBR. On a line that loses packets, the download reads too low.
@@ -475,7 +476,7 @@ finding-proxy-algorithm = The proxy's congestion control is { $algorithm }, not 
 finding-multiplexed = This address offers { $versions }, where load and pings share one connection. A test over it can read too slow, and its ping under load too high.
     .technical =
         { $proxied ->
-            [true] For the operator: { $changes }. That can hold for every site on that port, so give speedd a port of its own.
+            [true] For the operator: { $changes } That can hold for every site on that port, so give speedd a port of its own.
            *[false] To measure the line, use the server's main address, which speaks HTTP/1.1.
         }
 finding-buffering =
@@ -484,18 +485,18 @@ finding-buffering =
         [replies] The proxy holds replies back, so the server sends more than your line has carried.
        *[both] The proxy holds uploads and replies back, so the server cannot see what your line carries.
     }
-    .technical = For the operator: { $changes }.
+    .technical = For the operator: { $changes }
 finding-body-limit =
     { $passed ->
         [none] The proxy refuses uploads even of { $refused_bytes }.
         [same] The proxy refuses uploads over { $passed_bytes }. Smaller ones work, but may not fill a fast line.
        *[less] The proxy refused an upload of { $refused_bytes }. Those of { $passed_bytes } work, but may not fill a fast line.
     }
-    .technical = For the operator: { $changes }.
+    .technical = For the operator: { $changes }
 finding-compression = The proxy compresses the test data. That data does not shrink, so this only costs the proxy's CPU, which may then be the limit.
-    .technical = For the operator: { $changes }.
+    .technical = For the operator: { $changes }
 finding-cache = A cache repeated a reply that speedd forbids to store, so a test may measure the way to the cache.
-    .technical = For the operator: { $changes }.
+    .technical = For the operator: { $changes }
 finding-proxy =
     { $proxy ->
         [none] A proxy
@@ -504,8 +505,8 @@ finding-proxy =
     .advice = If you use a proxy or a VPN, test without it.
     .technical = If the proxy is the server's, its host should send with BBR, or its operator can let speedd serve HTTPS itself (`[tls]` in speedd.toml).
 finding-change =
-    .set = in { $proxy }, set { $setting }
-    .set-in = in { $proxy }, set { $setting } in { $place }
-    .remove = in { $proxy }, remove { $setting }
-    .remove-from = in { $proxy }, remove { $setting } from { $place }
-    .middleware = in { $proxy }, remove the { $setting } middleware
+    .set = In { $proxy }, set { $setting }.
+    .set-in = In { $proxy }, set { $setting } in { $place }.
+    .remove = In { $proxy }, remove { $setting }.
+    .remove-from = In { $proxy }, remove { $setting } from { $place }.
+    .middleware = In { $proxy }, remove the { $setting } middleware.

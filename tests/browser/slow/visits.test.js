@@ -1,6 +1,7 @@
 // Visits that take several tests, or most of a long one.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { assertAccessible, assertCalm, DESKTOP, open, PHONE, shownResult, text, unfold } from "../checks.js";
 import { launch, reach, startDaemon, startLine } from "../support.js";
@@ -83,4 +84,18 @@ test("IPv4 beside IPv6 on a private server, and with no IPv6", async (t) => {
   assert.match(await text(both, ".comparison"), /IPv4\s+IPv6[^]*Upload.*bit\/s.*bit\/s/);
   assert.equal((await shownResult(both)).client.ip, "127.0.0.1");
   assert.match(await text(await visit(["127.0.0.1"]), ".notice"), /No result over IPv6/);
+});
+
+test("when the visitor's own network drops, the server is not blamed", async (t) => {
+  const line = await startLine("10,rtt=20");
+  const daemon = await startDaemon({ line });
+  const browser = await launch("chromium", { line });
+  t.after(() => browser.close().then(daemon.stop).then(line.stop));
+
+  const page = await open(browser, `${daemon.url}?run&long`);
+  await page.waitForSelector(".live .chart .download .line");
+  execFileSync("ip", ["-n", line.clientNs, "address", "flush", "to", line.clientIp]);
+  await page.waitForFunction(() => /lost its network/.test(document.querySelector("#view").textContent));
+  assert.equal(await reach(page, "done", "failed"), "failed");
+  assert.match(await text(page), /This device went offline/);
 });

@@ -40,7 +40,7 @@ export const rate = (mbps) => (mbps == null ? NONE : quantity(...rateParts(mbps)
 export const delay = (ms) => (ms == null ? NONE : quantity(...delayParts(ms)));
 
 /** @param {number} count */
-export const seconds = (count) => quantity(fixed(count, 1), t("unit-s"));
+export const seconds = (count) => quantity(fixed(count, 1), t("unit-s")).replace(" ", "\xa0");
 
 /** @param {Figure} share */
 export const percent = (share) => (share == null ? NONE : t("percent", { number: fixed(share, share > 0 && share < 1 ? 2 : 1) }));
