@@ -1,0 +1,478 @@
+### Spanish, machine-translated from en.ftl, whose comments explain the messages.
+
+decimal-mark = ,
+percent = { $number } %
+unit-mbits = Mbit/s
+unit-gbits = Gbit/s
+unit-ms = ms
+unit-s = s
+unit-kb = kB
+unit-mb = MB
+unit-gb = GB
+at-least = al menos { $figure }
+doubtful = { $figure }, dudoso
+from-to = { $low } a { $high }
+or-more = { $figure } o más
+mostly = Casi siempre { $low } a { $high }
+between = Entre { $low } y { $high }
+labelled = { $label }: { $value }
+download = Descarga
+upload = Subida
+both = Ambas
+latency = Latencia
+idle = Reposo
+idle-latency = Latencia en reposo
+speed = Velocidad
+grade = Nota
+reference = Referencia
+not-tested = Sin medir
+failed = Falló
+
+kind-full = Prueba completa
+kind-quick = Prueba rápida
+kind-long = Prueba larga
+kind-both = Ambos sentidos a la vez
+kind-stability = Prueba de estabilidad
+kind-single = Una sola conexión
+
+start = Iniciar la prueba
+    .again = Repetir
+    .retry = Reintentar
+    .own = Medir mi línea
+cost = Unos { $seconds } segundos y { $data } en una línea de 100 Mbit/s. El doble de velocidad gasta el doble de datos.
+    .unsteady = Unos { $seconds } segundos y { $data } en una línea de 100 Mbit/s, hasta { $most } si es inestable. El doble de velocidad gasta el doble de datos.
+    .stability = { $seconds } segundos y unos { $data }, sin cargar tu línea.
+save-data = Tu navegador pide ahorrar datos.
+    .action = Elegir la prueba rápida
+stopped = La prueba se detuvo antes de terminar, así que no hay resultado.
+long-reference = La referencia de este enlace supera los { $most } caracteres, así que la prueba se hará sin ella. Pide otro enlace si el soporte debe encontrar tu resultado.
+
+live = Prueba en curso
+    .connecting = Conectando
+    .place = Tu puesto en la cola
+    .ahead =
+        { $count ->
+            [0] Ahora te toca
+           *[other] { $count } por delante
+        }
+    .chart = Velocidad y latencia a lo largo del tiempo, mientras se miden.
+caption =
+    .connecting = Contactando con el servidor.
+    .queued = Hay otras pruebas en curso. La tuya empezará sola en cuanto el servidor quede libre.
+    .idle = Midiendo el tiempo de ida y vuelta al servidor con la línea en reposo.
+    .download = Saturando tu línea para medir la descarga. Si abajo sube la latencia, las llamadas y los juegos sufren con carga.
+    .loss = Hubo que reenviar algunos paquetes. Comprobando si también se pierden a un ritmo suave.
+    .upload = Ahora en el otro sentido. Solo cuenta lo que llega de verdad al servidor.
+    .both = Ahora ambos sentidos a la vez, como en una videollamada durante una copia de seguridad.
+    .stability = Enviando paquetes pequeños, como una llamada o un juego, para ver retrasos y pérdidas.
+    .silent = No llega nada del servidor. Esperando a que vuelva.
+    .offline = Este dispositivo se ha quedado sin red. Esperando a que vuelva.
+measuring =
+    .idle = Midiendo la latencia.
+    .download = Midiendo la descarga.
+    .loss = Midiendo la pérdida.
+    .upload = Midiendo la subida.
+    .both = Midiendo ambos sentidos a la vez.
+
+result = Resultado
+    .tested = Medido el { $time }
+    .no-figure = Falló, sin cifra
+    .under-load = { $delay } con carga
+    .jitter = { $delay } de jitter
+    .grade = Nota de bufferbloat
+    .added = La carga añade { $delay }
+    .ungraded = Sin nota: faltan datos de latencia con la línea llena
+    .alone = Por separado
+    .advice = Qué hacer
+    .technical = Consejos técnicos
+    .operators-job = No hay nada que cambiar de tu lado. Avisa al operador del servidor.
+    .unstored = Este resultado no se guardó, así que el soporte no lo encontrará por su referencia. Envíalo con «Copiar como texto».
+tag =
+    .at-least = mín.
+    .doubtful = dudoso
+    .quick = aprox.
+use =
+    .streaming = Streaming
+    .gaming = Juegos
+    .calls = Llamadas
+rating =
+    .poor = Malo
+    .fair = Regular
+    .good = Bueno
+    .great = Excelente
+    .unknown = Sin datos
+title =
+    .transfer-failed = Falló una transferencia
+    .interrupted = La prueba se interrumpió
+    .server-busy = El servidor estaba compartido
+    .server-limited = El límite fue el servidor
+    .client-limited = El límite fue este dispositivo
+    .unstable = La velocidad varió
+    .dropout = La conexión se cortó
+    .loss = Se pierden paquetes
+    .policer = Un limitador descarta paquetes
+    .starved = Un sentido ahoga al otro
+    .bufferbloat = La latencia sube con carga
+    .proxy-buffering = Un proxy retiene los datos
+    .proxy-body-limit = Un proxy limita las subidas
+    .proxy-compression = Un proxy comprime la prueba
+    .proxy-cache = Un proxy guarda la prueba en caché
+    .multiplexed-http = La prueba usó una sola conexión
+    .proxy = Hay un proxy en el camino
+    .not-bbr = La descarga no se envió con BBR
+    .undetermined = La línea no se saturó
+    .unknown = Otro hallazgo
+title-download = { $title } (descarga)
+title-upload = { $title } (subida)
+chart = Velocidad y latencia a lo largo del tiempo. Las mismas cifras están en «El gráfico como tabla».
+    .table = El gráfico como tabla
+    .ramp = Arranque, no cuenta
+    .ramp-of = { $phase }, arranque
+    .peaks = { $top }, picos de { $peak }
+    .gap = Sin datos
+    .from = Desde
+    .phase = Fase
+details = Detalles
+    .interval = Intervalo, Mbit/s
+    .range = Segundo a segundo, Mbit/s
+    .window = Tramo medido
+    .loss = Pérdida en la línea
+    .resent = Reenviado con carga
+    .data = Datos usados
+    .median = Mediana
+    .p95 = 95 % bajo
+    .max = Máximo
+    .jitter = Jitter
+    .test = Esta prueba
+    .kind = Tipo
+    .trust = Fiabilidad
+    .protocol = Protocolo
+    .proxied = { $protocol }, a través de un proxy
+    .congestion-control = Control de congestión
+    .hidden = Oculto por un proxy
+    .streams = Conexiones
+    .duration = Duración
+    .provider = Proveedor
+    .tool = Medido por
+    .address = Tu dirección
+packets = Pérdida de paquetes y jitter
+    .down = Desde el servidor
+    .up = Hacia el servidor
+    .lost-down = Perdidos desde el servidor
+    .lost-up = Perdidos hacia el servidor
+    .lost = Perdidos
+    .count = { $lost } de { $sent }
+    .gap = Corte más largo
+    .reordered = Desordenados
+    .queue = Añadido por la cola
+    .chart = Latencia a lo largo del tiempo. Las marcas de abajo señalan paquetes perdidos.
+    .blocked = Los paquetes UDP no llegaron al servidor, así que no se pudo medir su pérdida.
+    .server-off = Este servidor no mide con paquetes UDP.
+trust =
+    .good = Buena
+    .doubtful = Dudosa
+    .invalid = No válida
+source =
+    .reported = { $tool } (comunicado)
+    .imported = { $tool } (importado)
+glossary = Qué significa cada término
+    .latency = El tiempo que tardan los datos en ir al servidor y volver. Cuanto menos, mejor.
+    .jitter = Cuánto cambia la latencia de un momento a otro. Un jitter alto entrecorta las llamadas.
+    .grade = El bufferbloat es la latencia extra cuando la línea está ocupada, porque los datos esperan en una cola. A+ es la mejor nota y F la peor.
+    .ramp = Los primeros instantes de una transferencia, mientras aún gana velocidad.
+    .sqm = Gestión inteligente de colas: un ajuste de muchos routers que mantiene corta la cola.
+
+share =
+    .link = Copiar enlace
+    .text = Copiar como texto
+    .image = Guardar imagen
+    .json = Guardar JSON
+    .copied = Copiado
+    .saved = Guardado
+    .failed = No se pudo
+    .heading = Prueba de velocidad en { $host }, { $time }
+
+offer-full = Fue una prueba rápida, así que sus cifras son aproximadas.
+    .action = Hacer la prueba completa
+offer-cable = Parece una conexión inalámbrica. Para saber si la causa es el wifi, conecta un cable o acércate al router y repite la prueba.
+    .action = Hecho: comparar
+cable = Antes y después del cambio
+    .wifi = El problema ha desaparecido, así que seguramente era tu wifi y no tu proveedor. Mueve el router, añade un punto de acceso o sigue con el cable.
+    .partly = Ahora va más rápido, así que el wifi era parte del problema. El resto puede estar en la línea.
+    .line = El problema sigue. Si esta prueba fue por cable, no es tu wifi: muestra ambos resultados a tu proveedor.
+    .unknown = Estas dos pruebas no aclaran si la causa es el wifi. Repite la prueba.
+
+compare = Antes y después
+    .before = Antes
+    .after = Después
+    .change = Cambio
+    .better = mejor
+    .worse = peor
+    .same = Igual
+    .unknown = No se sabe
+    .download = Latencia en descarga
+    .upload = Latencia en subida
+    .kinds = Estas pruebas son de distinto tipo ({ $first }; { $second }), así que una diferencia puede no deberse a tu línea.
+families = IPv4 frente a IPv6
+    .over = Por { $family }
+    .none = Sin resultado por { $family }
+    .unreachable = No se pudo llegar al servidor por esa vía. Seguramente tu línea no tiene { $family }.
+history =
+    .empty = Aquí aparecerán tus pruebas, para que compares antes y después de un cambio.
+    .hint = Marca dos pruebas para compararlas.
+    .time = Fecha
+    .tick = Comparar la prueba { $number }, { $time }
+    .forget = Olvidar estas pruebas
+    .forgotten = Este navegador las ha olvidado. Las copias del servidor se conservan, como explica «Privacidad».
+    .undo = Deshacer
+
+failure = No se pudo hacer la prueba
+    .retry = Vuelve a intentarlo { $when }.
+failure-unreachable = No se llega al servidor
+    .text = Si otros sitios cargan, el servidor está caído. Si no, revisa tu conexión.
+failure-network-lost = La conexión se cortó
+    .text = Falló tu conexión o el servidor, así que no hay una cifra fiable. Si otros sitios tampoco cargan, el fallo está de tu lado.
+failure-offline = Este dispositivo está sin conexión
+    .text = Se ha quedado sin red. Revisa el wifi, el cable o la cobertura móvil.
+failure-server-budget = Este servidor ha agotado sus datos
+    .text = Su operador limita los datos que pueden gastar las pruebas. Esto no dice nada de tu línea.
+failure-client-budget = Has agotado los datos de hoy
+    .text = Este servidor limita los datos diarios de cada dirección. Esto no dice nada de tu línea.
+failure-server-busy = El servidor está lleno
+    .text = Hay demasiada gente esperando. Esto no dice nada de tu línea.
+failure-client-busy = Ya hay otra prueba en curso aquí
+    .text = Tu dirección ya tiene tantas pruebas como permite el servidor. Dos a la vez compartirían tu línea.
+failure-queue-expired = Tu puesto en la cola caducó
+    .text = Mantén esta pestaña a la vista mientras esperas.
+failure-token-required = Este servidor es privado
+    .text = Ábrelo con el enlace o el token de acceso que te dio su operador.
+failure-forbidden = No puedes usar este servidor
+    .text = Es privado y no acepta esta solicitud desde tu red.
+failure-missing = Este resultado no está aquí
+    .text = Puede que el enlace esté incompleto o que el resultado se haya borrado o haya caducado.
+failure-unreadable = Ahora no se puede leer este resultado
+    .text = La base de datos del servidor tiene un problema. Puede que el enlace funcione más tarde.
+failure-hidden = Esta pestaña estuvo oculta durante la prueba
+    .text = Los navegadores ralentizan las pestañas ocultas, así que las cifras pueden ser demasiado bajas. Repite la prueba con ella a la vista.
+
+html-title = Test de velocidad
+html-description = Mide la velocidad de tu conexión y su latencia con carga, y descubre qué la frena.
+html-welcome = ¿Qué velocidad tiene tu línea
+    .rest = y qué la frena?
+html-stop = Detener
+html-options = Opciones
+    .kind = Tipo de prueba
+    .full = La mejor opción para casi todas las líneas.
+    .quick = Cifras aproximadas con muchos menos datos.
+    .long = Para líneas que empiezan rápido y luego se frenan.
+    .both = También carga los dos sentidos juntos.
+    .stability = Sin velocidad: solo retraso y pérdida de paquetes a lo largo del tiempo.
+    .directions = Sentidos
+    .each = Descarga y subida
+    .download = Solo descarga
+    .upload = Solo subida
+    .connections = Conexiones
+    .single = Lo que obtiene una sola descarga o un vídeo.
+    .families = Dos pruebas, una tras otra.
+html-history = Pruebas anteriores
+html-privacy = Privacidad
+    .stored =
+        Este servidor guarda tu resultado { $days ->
+            [0] hasta que el operador lo borre
+            [one] un día como máximo
+           *[other] durante { $days } días
+        }, con el nombre de tu navegador y { $address ->
+            [full] tu dirección
+            [none] sin tu dirección
+           *[truncated] la primera parte de tu dirección
+        }. Quien tenga el enlace de un resultado ve sus cifras, su referencia y el proveedor, pero nunca la dirección.
+    .unstored = Este servidor no guarda resultados.
+    .counted = Cuenta los datos que usa cada dirección para aplicar sus límites.
+    .local = Las pruebas anteriores se guardan en este navegador, y una cookie recuerda el idioma que elijas. La página no contacta con nadie más.
+html-footer = Medido con speedd
+    .contact = Contacto:
+    .language = Idioma
+    .change = Cambiar
+html-no-script = Esta prueba necesita JavaScript
+    .text = Sin él, curl puede cronometrar una descarga de 100 MB. Muestra bytes por segundo; divide entre 125 000 para obtener Mbit/s.
+html-refusal = Se rechazó esta solicitud
+    .home = Ir al test de velocidad
+html-token = Token de acceso
+    .action = Abrir
+    .wrong = Ese no es el token de este servidor.
+html-not-found = Esta página no existe
+    .text = Puede que la dirección esté mal escrita o incompleta.
+html-admin-off = El panel de soporte está desactivado
+    .text = El operador del servidor puede activarlo definiendo una contraseña.
+html-headline = Sin cifras
+    .download = { $figure } de descarga
+    .upload = { $figure } de subida
+    .doubtful = { $figure } (dudoso)
+    .download-failed = falló la descarga
+    .upload-failed = falló la subida
+    .list = { $first }, { $second }
+
+card-time = { $day }/{ $month }/{ $year }, { $time } UTC
+card-grade = Bufferbloat
+    .scale = A+ es la mejor
+    .none = Sin nota
+
+summary-failed = La { part-direction } falló, así que el resultado está incompleto: repite la prueba.
+summary-interrupted = La prueba se interrumpió, así que sus cifras pueden ser erróneas: repítela.
+summary-server-busy = Hubo otra prueba a la vez, así que tu conexión puede ser más rápida: repítela en un minuto.
+summary-server-limited = El servidor no dio abasto, así que tu conexión puede ser más rápida que estas cifras.
+summary-client-limited = Tu dispositivo no dio abasto, así que tu conexión puede ser más rápida que estas cifras.
+summary-loss = Tu conexión pierde datos, lo que entrecorta llamadas y juegos: revisa la señal o el cable y luego consulta a tu proveedor.
+summary-dropout = Tu conexión se cortó durante la prueba, lo que interrumpe llamadas y juegos: revisa la señal o el cable y luego consulta a tu proveedor.
+summary-policer = Un limitador descarta datos cuando tu conexión está ocupada: la gestión de colas (SQM) del router es más suave.
+summary-burst = Tu conexión empieza con una ráfaga y luego se frena: la cifra es la velocidad que se mantiene.
+summary-unstable = Tu velocidad varía, como es normal en redes móviles, satélite y wifi: las cifras son su media durante la prueba.
+summary-bufferbloat = Tu conexión se retrasa cuando está ocupada: la gestión de colas (SQM) del router, bien ajustada, puede arreglarlo.
+summary-starved = Tu { part-direction } se frena mucho cuando el otro sentido está ocupado: la gestión de colas (SQM) del router puede ayudar.
+summary-too-brief = La prueba rápida fue muy corta para tu conexión y sus cifras son aproximadas: haz la prueba completa.
+summary-undetermined = No se pudo saturar tu { part-direction } ni saber por qué, así que puede ser más rápida: haz la prueba larga.
+summary-multiplexed-not-bbr = HTTP/2 y el control de congestión del servidor frenaron la prueba: su operador verá la solución en los hallazgos.
+summary-multiplexed = HTTP/2 puso la prueba en una sola conexión, lo que puede falsear las cifras: el operador verá la solución en los hallazgos.
+summary-proxy-algorithm = El proxy del servidor no pudo saturar tu conexión, que puede ser más rápida: su equipo debería enviar con BBR.
+summary-not-bbr = El servidor no pudo saturar tu conexión, que puede ser más rápida: debería enviar con BBR.
+summary-set-up = La configuración de este servidor puede falsear las cifras: su operador verá la solución en los hallazgos.
+summary-doubtful = Puede que estas cifras no describan tu conexión: repite la prueba.
+summary-healthy = Tu conexión está bien y sirve para streaming, juegos y videollamadas.
+summary-no-fault = La prueba no encontró ningún problema en tu conexión.
+summary-weak = No se encontró ningún fallo, pero con esta velocidad y esta distancia al servidor puede haber problemas con { $uses }.
+summary-reported = Otro programa comunicó estas cifras y speedd no pudo comprobarlas.
+summary-use =
+    .streaming = el streaming
+    .gaming = los juegos rápidos
+    .calls = las videollamadas
+    .two = { $first } y { $second }
+    .three = { $first }, { $second } y { $third }
+
+part-direction =
+    { $direction ->
+        [download] descarga
+        [upload] subida
+       *[none] prueba
+    }
+part-held = La línea puede superar los { $mbps } de la { part-direction }
+finding-failed =
+    La { part-direction } falló y no tiene cifra: { $fault ->
+        [foreign] respondió algo que no era speedd
+        [too_large] hasta las subidas pequeñas se rechazaron por grandes (HTTP 413)
+        [limit] el servidor la cortó al alcanzarse un límite (HTTP 429)
+        [status] sus solicitudes recibieron HTTP { $status }
+        [broken] sus conexiones se cortaron una y otra vez
+        [overcounted] tu dispositivo contó más datos de los que envió el servidor
+       *[silent] no llegaron datos durante varios segundos
+    }.
+    .advice = Repite la prueba. Si vuelve a pasar, interfiere un proxy, un cortafuegos o un antivirus; avisa al operador del servidor.
+finding-page-hidden = La página estuvo oculta durante la prueba, y los navegadores ralentizan las páginas ocultas.
+    .advice = Repite la prueba con la página a la vista.
+finding-stall = No llegó nada durante { $seconds } en la { part-direction }: la conexión se cortó.
+    .advice = Repite la prueba. Si vuelve a pasar por cable o con buena señal, avisa a tu proveedor.
+finding-counts-disagree = Tu dispositivo indicó { $client_mbps }, pero el servidor solo envió { $server_mbps }. Se muestra la cifra del servidor.
+    .advice = Repite la prueba. Si vuelve a pasar, un proxy retiene datos; avisa al operador del servidor.
+finding-shared-processor = { part-held }: otros usaban el servidor y le faltaba procesador.
+    .advice = Repite la prueba en un minuto.
+finding-shared-link = { part-held }: otros usaban el servidor y su enlace estaba lleno.
+    .advice = Repite la prueba en un minuto.
+finding-shared-address = { part-held }: hubo otra prueba a la vez desde tu dirección, quizá por la misma línea.
+    .advice = Haz las pruebas de una en una.
+finding-server-processor = { part-held }: al servidor le faltaba procesador.
+    .advice = Repite la prueba más tarde.
+    .technical = Para el operador: da más tiempo de procesador a speedd o permite menos pruebas simultáneas.
+finding-server-link = { part-held }: el enlace del servidor estaba lleno.
+    .advice = Usa un servidor con un enlace más rápido.
+finding-send-buffer = { part-held }: el búfer de envío del servidor era pequeño para esta distancia.
+    .technical = Para el operador: aumenta `net.ipv4.tcp_wmem`, como hace `speedctl tune`.
+finding-client-processor = { part-held }: tu dispositivo trabajaba casi al máximo.
+    .advice =
+        { $browser ->
+            [true] Cierra otras pestañas y programas, o usa un dispositivo más rápido.
+           *[false] Cierra otros programas o usa un dispositivo más rápido.
+        }
+finding-receive-window = { part-held }: tu dispositivo no aceptaba más datos a la vez (su ventana de recepción TCP estaba llena).
+    .advice = Cierra otros programas o usa un servidor más cercano.
+    .technical = En Linux, aumenta `net.ipv4.tcp_rmem`.
+finding-starved = Con ambos sentidos ocupados, la { part-direction } cayó de { $alone_mbps } a { $mbps }.
+    .advice = Pausa las transferencias grandes mientras necesites el otro sentido. La gestión de colas (SQM) del router puede ayudar.
+    .technical = Las confirmaciones esperan tras los datos del otro sentido, lo que SQM corrige, o ambos sentidos comparten un canal de radio.
+finding-too-brief = La prueba rápida fue muy corta para esta línea, así que los { $mbps } de la { part-direction } son aproximados.
+    .advice = Haz la prueba completa.
+finding-undetermined = { part-held }: nada indica que estuviera llena y no se pudo determinar qué la frenó.
+    .advice = Prueba con la prueba larga, un servidor más cercano u otro dispositivo.
+    .proxied = Para el operador: un proxy oculta los indicios. Su equipo debería enviar con BBR, pues cubic no satura una línea que pierde paquetes.
+finding-line-loss =
+    La línea perdió el { $percent } de los paquetes de la { part-direction } ({ $lost } de { $packets }) sin estar llena{ $limits_rate ->
+        [true] . Eso impidió que el emisor la saturara.
+       *[false] .
+    }
+    .advice = Con wifi, prueba un cable; con red móvil o satélite, un lugar con mejor señal. Si la pérdida sigue, avisa a tu proveedor.
+finding-dropout = No pasó nada durante { $seconds }.
+    .advice = Con wifi, prueba un cable. Si se repite, envía este resultado a tu proveedor.
+finding-sparse-loss = { part-held }: el emisor frenó por paquetes perdidos antes de que la línea se llenara.
+    .advice = Con wifi, prueba un cable. Un servidor más cercano sufre menos con la misma pérdida.
+finding-policer =
+    A plena velocidad, la { part-direction } perdió { $resent_percent ->
+        [none] paquetes a ráfagas
+       *[some] el { $resent_percent } de sus paquetes
+    } { $behind_queue ->
+        [true] aunque su cola tenía sitio: un limitador (policer) descarta el exceso.
+       *[false] casi sin cola: un limitador (policer) o un búfer diminuto descarta el exceso.
+    }
+    .advice = Si tu router tiene un límite de velocidad o QoS, cámbialo por SQM (cake o fq_codel). Si no, el límite es de tu proveedor, y SQM algo por debajo de esta velocidad lo evita.
+finding-burst = La { part-direction } empezó a { $burst_mbps } y luego se quedó en { $mbps }.
+    .advice = Algunos proveedores permiten una ráfaga breve. Se muestra la velocidad que se mantiene.
+finding-varying =
+    La { part-direction } varió, casi siempre entre { $low_mbps } y { $high_mbps }{ $dropout_s ->
+        [none] .
+       *[some] , y se detuvo una vez durante { $dropout_s }.
+    } La cifra es su media.
+    .advice = Es normal en redes móviles, satélite y wifi, donde ayuda tener mejor señal, el cielo despejado o el router más cerca. Por cable, busca otro tráfico.
+finding-bufferbloat =
+    { $at_least ->
+        [true] La latencia subió al menos { $added_ms } durante la { part-direction }: los datos esperan en una cola larga, y las llamadas y los juegos detrás. No se vio desbordarse la cola, así que una transferencia con cubic puede llenarla más.
+       *[false] La latencia subió { $added_ms } durante la { part-direction }: los datos esperan en una cola larga, y las llamadas y los juegos detrás.
+    }
+    .advice = Pausa las transferencias grandes durante llamadas y juegos. Activa SQM (gestión inteligente de colas: cake o fq_codel) en tu router, algo por debajo de estas velocidades. Si ya está activo, baja sus valores y usa una variante con colas equitativas.
+finding-server-algorithm = El servidor envió con { $algorithm }, no con BBR. En una línea que pierde paquetes, la cifra sale demasiado baja.
+    .technical = Para el operador: `speedctl status` dice por qué y cómo cambiarlo.
+finding-proxy-algorithm = El control de congestión del proxy es { $algorithm }, no BBR. En una línea que pierde paquetes, la descarga sale demasiado baja.
+    .technical = Para el operador: el equipo del proxy debería enviar con BBR. Ejecuta allí `speedctl tune`, o pon `net.ipv4.tcp_congestion_control` en bbr, y reinicia el proxy.
+finding-multiplexed = Esta dirección ofrece { $versions }, donde la carga y los pings comparten una conexión. La velocidad puede salir demasiado baja y la latencia con carga demasiado alta.
+    .technical =
+        { $proxied ->
+            [true] Para el operador: { $changes } Puede afectar a todos los sitios de ese puerto, así que da a speedd uno propio.
+           *[false] Para medir la línea, usa la dirección principal del servidor, que habla HTTP/1.1.
+        }
+finding-buffering =
+    { $held ->
+        [requests] El proxy retiene cada subida hasta completarla, así que el servidor la ve tarde y a bloques.
+        [replies] El proxy retiene las respuestas, así que el servidor envía más de lo que ha llevado tu línea.
+       *[both] El proxy retiene subidas y respuestas, así que el servidor no ve lo que lleva tu línea.
+    }
+    .technical = Para el operador: { $changes }
+finding-body-limit =
+    { $passed ->
+        [none] El proxy rechaza subidas incluso de { $refused_bytes }.
+        [same] El proxy rechaza subidas de más de { $passed_bytes }. Las menores pasan, pero quizá no saturen una línea rápida.
+       *[less] El proxy rechazó una subida de { $refused_bytes }. Las de { $passed_bytes } pasan, pero quizá no saturen una línea rápida.
+    }
+    .technical = Para el operador: { $changes }
+finding-compression = El proxy comprime los datos de prueba. No se reducen, así que solo gasta procesador, que puede acabar siendo el límite.
+    .technical = Para el operador: { $changes }
+finding-cache = Una caché repitió una respuesta que speedd prohíbe guardar, así que la prueba puede medir solo el camino hasta la caché.
+    .technical = Para el operador: { $changes }
+finding-proxy =
+    { $proxy ->
+        [none] Hay un proxy
+       *[some] Hay un proxy ({ $proxy })
+    } entre tú y speedd. El núcleo del servidor solo ve el tramo hasta el proxy, así que solo los paquetes UDP pueden mostrar pérdidas.
+    .advice = Si usas un proxy o una VPN, haz la prueba sin ellos.
+    .technical = Si el proxy es del servidor, su equipo debería enviar con BBR, o speedd puede servir HTTPS por sí mismo (`[tls]` en speedd.toml).
+finding-change =
+    .set = En { $proxy }, pon { $setting }.
+    .set-in = En { $proxy }, pon { $setting } en { $place }.
+    .remove = En { $proxy }, quita { $setting }.
+    .remove-from = En { $proxy }, quita { $setting } de { $place }.
+    .middleware = En { $proxy }, quita el middleware { $setting }.
