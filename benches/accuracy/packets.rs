@@ -11,13 +11,14 @@ use speedd_lab::packets::{PacketJudgement, packet_scores};
 use crate::browser::Browser;
 use crate::run::Client;
 
+/// Each loses packets in one direction at most. In the other, SCTP's lists of gaps look like packets to the emulator.
 const LINES: [&str; 8] = [
     "1000,rtt=2",
     "100/20,rtt=45,jitter=10,reorder=2,reorder_ms=25",
     "100/20,rtt=45,loss=1/0",
     "100/20,rtt=45,loss=0/3",
-    "20/5,rtt=150,loss=5/2",
-    "50,rtt=20,loss=10,ipv6",
+    "20/5,rtt=150,loss=5/0",
+    "50,rtt=20,loss=0/10,ipv6",
     "50,rtt=30,cut=2000",
     "50,rtt=30,dropout=2000,dropout_s=4",
 ];

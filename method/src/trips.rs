@@ -37,7 +37,7 @@ pub fn trips(raw: &Raw) -> Vec<Trip> {
         t: (sent + offset) / 1e3,
         up: Leg { sent, arrived: stamps.map(|it| ms(it.arrival.arrived_us)) },
         down: stamps
-            .filter(|it| it.arrival.replied_us <= last_answered || sent < overdue)
+            .filter(|it| it.arrival.replied_us.is_some_and(|us| Some(us) <= last_answered || ms(us) - offset < overdue))
             .and_then(|it| Some(Leg { sent: ms(it.arrival.replied_us?), arrived: it.returned_us.map(ms) })),
         round_trip_ms: stamps.and_then(Stamps::round_trip_ms),
     };

@@ -3,9 +3,10 @@
 //! No SDP reaches the server. The page writes the answer itself, from the test's key and our fingerprint, and its first
 //! STUN request names its own side. The key admits the browser, so its certificate is not checked.
 
+use std::collections::HashMap;
 use std::net::{Ipv4Addr, SocketAddr, SocketAddrV4};
 use std::sync::{Arc, LazyLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use str0m::channel::{ChannelConfig, ChannelId, Reliability};
@@ -18,6 +19,13 @@ use str0m::{Candidate, Event, IceCreds, Input, Output, Rtc};
 const PLACEHOLDER: SocketAddr = SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::new(192, 0, 2, 1), 9));
 /// Replies that wait for SCTP's congestion window.
 const MOST_BUFFERED_BYTES: usize = 16 << 10;
+
+/// After a loss, each end answers every SACK with a FORWARD TSN and that with a SACK, which on a long path multiplies
+/// the traffic. Both are cumulative, so one of each size in this time is enough.
+const CONTROL_PAUSE: Duration = Duration::from_millis(40);
+
+/// One message in a datagram of its own, under AES-GCM. Under ChaCha20 it is shorter.
+const LONE_MESSAGE_BYTES: usize = 73;
 
 /// Made when the first browser tests.
 static IDENTITY: LazyLock<Option<(Arc<CryptoProvider>, DtlsCert)>> = LazyLock::new(|| {
@@ -53,6 +61,11 @@ pub enum Happening {
 pub struct Peer {
     rtc: Rtc,
     channel: ChannelId,
+    /// The length of the latest datagram received, and the least of those that held a message.
+    received_bytes: usize,
+    message_bytes: Option<usize>,
+    /// By length, when a datagram too short to hold a message was last sent.
+    control_sent: HashMap<usize, Instant>,
 }
 
 impl Peer {
@@ -82,7 +95,7 @@ impl Peer {
             negotiated: Some(0),
             ..ChannelConfig::default()
         });
-        Ok(Self { rtc, channel })
+        Ok(Self { rtc, channel, received_bytes: 0, message_bytes: None, control_sent: HashMap::new() })
     }
 
     /// Whether the browser has finished the DTLS handshake, and so receives at its address.
@@ -92,6 +105,7 @@ impl Peer {
 
     /// What is malformed or not authentic is ignored.
     pub fn receive(&mut self, data: &[u8], source: SocketAddr, now: Instant) {
+        self.received_bytes = data.len();
         if let Ok(datagram) = Receive::new(Protocol::Udp, source, PLACEHOLDER, data) {
             let input = Input::Receive(now, datagram);
             if self.rtc.accepts(&input) {
@@ -109,14 +123,32 @@ impl Peer {
         self.rtc.channel(self.channel).is_some_and(|mut channel| channel.write(true, message).unwrap_or(false))
     }
 
+    /// A reply is as long as its message, so a shorter record can only be SCTP's own.
+    fn is_needless(&mut self, datagram: &[u8]) -> bool {
+        const APPLICATION_DATA: u8 = 23;
+        let is_short = self.message_bytes.is_some_and(|least| datagram.len() < least.min(LONE_MESSAGE_BYTES));
+        if !is_short || datagram.first() != Some(&APPLICATION_DATA) {
+            return false;
+        }
+        let is_soon = self.control_sent.get(&datagram.len()).is_some_and(|sent| sent.elapsed() < CONTROL_PAUSE);
+        if !is_soon {
+            self.control_sent.insert(datagram.len(), Instant::now());
+        }
+        is_soon
+    }
+
     /// After an error the connection is over.
     pub fn next(&mut self) -> Result<Happening> {
         loop {
             ensure!(self.rtc.is_alive(), "closed");
             match self.rtc.poll_output()? {
                 Output::Timeout(at) => return Ok(Happening::Wait(at)),
+                Output::Transmit(it) if self.is_needless(&it.contents) => {}
                 Output::Transmit(it) => return Ok(Happening::Send(it.contents.to_vec(), it.destination)),
-                Output::Event(Event::ChannelData(message)) => return Ok(Happening::Message(message.data)),
+                Output::Event(Event::ChannelData(message)) => {
+                    self.message_bytes = self.message_bytes.into_iter().chain([self.received_bytes]).min();
+                    return Ok(Happening::Message(message.data));
+                }
                 Output::Event(Event::ChannelOpen(id, _)) => ensure!(id == self.channel, "a second channel"),
                 Output::Event(_) => {}
             }

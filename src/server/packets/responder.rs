@@ -17,8 +17,8 @@ use crate::net::webrtc::{self, Happening, Peer};
 use crate::net::{Datagram, Ends};
 use crate::sync::lock;
 
-/// The datagrams that a test may send: more than any plan asks for, with the burst that ends a long dropout.
-const DATAGRAMS_PER_SECOND: f64 = 500.0;
+/// The datagrams that a test may send: more than any plan and SCTP's acknowledgements need, with the burst that ends a long dropout.
+const DATAGRAMS_PER_SECOND: f64 = 1000.0;
 const LARGEST_BURST: f64 = 3000.0;
 /// The replies to an address that has not yet returned the cookie: a second's worth, for a long path.
 const UNPROVEN_REPLIES: u32 = 250;

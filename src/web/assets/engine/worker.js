@@ -118,6 +118,8 @@ async function follow(server, id, step, packets, hasLoad) {
       await sleep(step.pause_ms);
       if (lanes.size >= LANES) await Promise.race(lanes);
     }
+    // If it ends in a dropout, the replies that were held up come in only now.
+    if (!hasLoad) await sleep(250);
     const report = { ...journal.report(step), replies: packets.report(step) };
     while (!refusal) {
       const result = await server.post(`tests/${id}/result`, report).catch(miss);
