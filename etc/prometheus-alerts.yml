@@ -64,3 +64,26 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The TLS certificate expires within 14 days.
+
+      # The rest need [watch].
+      - alert: SpeeddLineDown
+        expr: max without (server) (speedd_watch_up) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No watched server answers. `speedctl outages` gives the place of the fault.
+
+      - alert: SpeeddLineLosesPackets
+        expr: rate(speedd_watch_lost_probes_total[30m]) / rate(speedd_watch_probes_total[30m]) > 0.02
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Over 2 % of the probes are lost.
+
+      # 10e6 bytes a second are 80 Mbit/s. Put in 80 % of the rate in your contract.
+      - alert: SpeeddLineSlow
+        expr: speedd_watch_rate_bytes_per_second{direction="download"} < 10e6
+        for: 150m
+        labels: {severity: warning}
+        annotations:
+          summary: The download has been slow in three hourly tests in a row.

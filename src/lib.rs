@@ -18,6 +18,7 @@ mod store;
 mod sync;
 mod sys;
 mod text;
+mod watch;
 mod web;
 mod words;
 

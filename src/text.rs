@@ -84,6 +84,26 @@ pub fn percent(share: f64) -> String {
     format!("{} %", fixed(share, decimals))
 }
 
+/// A share that rounds neither to all nor to nothing unless it is so.
+pub fn share_of_all(percent: f64, decimals: usize) -> String {
+    let step = 0.1_f64.powi(decimals as i32);
+    match percent {
+        100.0.. => "100 %".to_owned(),
+        ..=0.0 => "0 %".to_owned(),
+        _ if percent < step / 2.0 => format!("< {step:.decimals$} %"),
+        _ => format!("{:.decimals$} %", percent.min(100.0 - step)),
+    }
+}
+
+/// A length of time in its two largest units, such as `2 min 5 s`.
+pub fn duration(seconds: f64) -> String {
+    let all = seconds.round() as u64;
+    let parts = [(all / 86_400, "d"), (all / 3600 % 24, "h"), (all / 60 % 60, "min"), (all % 60, "s")];
+    let largest = parts.into_iter().skip_while(|(count, _)| *count == 0).take(2).filter(|(count, _)| *count > 0);
+    let words: Vec<_> = largest.map(|(count, unit)| format!("{count} {unit}")).collect();
+    if words.is_empty() { "0 s".to_owned() } else { words.join(" ") }
+}
+
 /// A size in decimal units, such as `1.2 GB`.
 pub fn bytes(count: u64) -> String {
     if count < 1000 {
@@ -150,6 +170,15 @@ mod tests {
     #[test]
     fn a_half_rounds_up_as_on_the_page() {
         assert_eq!([delay(1.25), delay(44.5), number(20.25), percent(0.125)], ["1.3", "45", "20.3", "0.13 %"]);
+    }
+
+    #[test]
+    fn shares_and_durations_hide_nothing_by_rounding() {
+        assert_eq!(
+            [0.0, 0.01, 99.99, 100.0].map(|share| share_of_all(share, 1)),
+            ["0 %", "< 0.1 %", "99.9 %", "100 %"]
+        );
+        assert_eq!([-1.0, 59.6, 125.0, 90_061.0].map(duration), ["0 s", "1 min", "2 min 5 s", "1 d 1 h"]);
     }
 
     #[test]

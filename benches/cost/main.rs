@@ -7,6 +7,7 @@ mod memory;
 mod process;
 mod report;
 mod servers;
+mod watchers;
 
 use std::process::ExitCode;
 
@@ -111,6 +112,7 @@ fn main() -> anyhow::Result<ExitCode> {
             report.ratio(&name, "Gbit/s", "iperf3", Target::AtLeast(0.8), ours, || clients::iperf3_gbps(direction))?;
         }
     }
+    watchers::measure(&mut report)?;
     memory::measure(&mut report)?;
     Ok(report.verdict())
 }

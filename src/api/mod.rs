@@ -16,6 +16,7 @@ mod test;
 mod tuning;
 #[cfg(test)]
 mod typescript;
+mod watch;
 
 pub use connection::*;
 pub use error::*;
@@ -30,3 +31,4 @@ pub use status::*;
 pub use storage::*;
 pub use test::*;
 pub use tuning::*;
+pub use watch::*;

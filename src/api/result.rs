@@ -113,6 +113,8 @@ pub enum Source {
     Reported,
     /// Another server, from whose database they came.
     Imported,
+    /// A server that this one tested its own line against, on a schedule.
+    Watch,
     /// A source of a later release.
     #[serde(other)]
     Unknown,
@@ -192,10 +194,13 @@ impl TestResult {
         }
     }
 
-    /// The first release's speedctl fails on a code that it does not know, so it gets none. The summary stays.
+    /// The first release's speedctl fails on a code or source that it does not know, so it gets none. The summary stays.
     pub fn for_client_that_understands(mut self, abilities: &[Ability]) -> Self {
         if !abilities.contains(&Ability::AnyFinding) {
             self.findings.retain(|finding| finding.code.is_in_first_release());
+            if self.source == Source::Watch {
+                self.source = Source::Speedd;
+            }
         }
         self
     }

@@ -92,7 +92,8 @@ impl ResultSummary {
 
     /// Why the figures may not describe the line: the source if it is not speedd, else the trust.
     pub fn doubt(&self) -> Option<&str> {
-        let foreign = Some(self.source.as_str()).filter(|&source| source != Source::Speedd.as_str());
+        let measured = [Source::Speedd, Source::Watch].map(Source::as_str);
+        let foreign = Some(self.source.as_str()).filter(|source| !measured.contains(source));
         foreign.or(Some(self.trust.as_str()).filter(|&trust| trust != Trust::Good.as_str()))
     }
 }

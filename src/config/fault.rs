@@ -33,7 +33,7 @@ impl Fault {
         let number = before.matches('\n').count() + 1;
         let line = line_at(source, before.len());
         // The message goes to the journal, where a secret must not.
-        if ["token", "password"].iter().any(|secret| line.to_lowercase().contains(secret)) {
+        if ["token", "password", "webhook"].iter().any(|secret| line.to_lowercase().contains(secret)) {
             return format!("{}:{number}: {message}", path.display());
         }
         let shown: String = line.trim().chars().take(120).collect();
@@ -76,11 +76,14 @@ pub fn explain(key: &str, message: &str) -> String {
         return format!("{key}: unknown value `{given}`; {}", suggest(given, &known));
     }
     let (found, wanted) = message.rsplit_once(", expected ").unwrap_or((message, ""));
+    // serde repeats a text of the wrong type, which may be a URL with a token.
+    let found = if found.contains("token=") { "invalid type: string" } else { found };
     let wanted = match wanted {
         "" => return format!("{key}: {message}"),
         "a sequence" => "a list in brackets, like [\"one\", \"two\"]",
         "a boolean" => "true or false, without quotes",
         "a string" | "path string" => "text in \"quotes\"",
+        "f64" => "a number, without quotes or a unit",
         "u16" => "a whole number up to 65535, without quotes",
         "u32" | "u64" | "usize" => "a whole number from 0 up, without quotes",
         section if section.starts_with("struct ") => "a section, with its name in [brackets]",

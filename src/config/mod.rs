@@ -2,6 +2,7 @@
 
 pub mod access;
 pub mod admin;
+pub mod alerts;
 mod args;
 pub mod compare;
 pub mod dialects;
@@ -18,6 +19,7 @@ pub mod server;
 pub mod tls;
 pub mod tuning;
 mod values;
+pub mod watch;
 
 pub use args::DaemonArgs;
 pub use compare::HttpVersion;

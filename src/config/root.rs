@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::{
-    HttpVersion, Invalid, access, admin, compare, dialects, limits, metrics, packets, page, results, server, tls,
-    tuning,
+    HttpVersion, Invalid, access, admin, alerts, compare, dialects, limits, metrics, packets, page, results, server,
+    tls, tuning, watch,
 };
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -24,6 +24,8 @@ pub struct Config {
     pub metrics: metrics::Metrics,
     pub page: page::Page,
     pub dialects: dialects::Dialects,
+    pub watch: watch::Watch,
+    pub alerts: alerts::Alerts,
     /// The file that this came from.
     #[serde(skip)]
     pub file: Option<PathBuf>,
@@ -32,7 +34,7 @@ pub struct Config {
 impl Config {
     /// Whether the daemon opens connections of its own, and so looks up names.
     pub fn connects_out(&self) -> bool {
-        self.tls.uses_acme()
+        self.tls.uses_acme() || self.watch.is_on()
     }
 
     /// The operator's files and folders that the daemon reads once it is confined.
@@ -57,6 +59,8 @@ impl Config {
         self.metrics.validate()?;
         self.page.validate()?;
         self.dialects.validate()?;
+        self.watch.validate(self.results.store)?;
+        self.alerts.validate(self.watch.is_on())?;
         let compare = self.compare.listeners().into_iter().filter(|listener| listener.http != HttpVersion::H3);
         let tcp = [self.server.listen.clone(), self.tls.addresses(), compare.map(|listener| listener.listen).collect()];
         self.server.proxy_protocol.validate(&tcp.concat())?;

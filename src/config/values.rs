@@ -150,6 +150,15 @@ pub fn optional_path<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Optio
     Ok((!path.is_empty()).then(|| path.into()))
 }
 
+/// Reads a value through `FromStr`. In a list, a fault is then reported at the item's own line.
+pub fn parsed<'de, D, T>(deserializer: D, expected: &'static str) -> Result<T, D::Error>
+where
+    D: Deserializer<'de>,
+    T: FromStr<Err = String>,
+{
+    deserializer.deserialize_any(Parsed(expected, PhantomData))
+}
+
 /// Takes a string or an integer through `FromStr`.
 struct Parsed<T>(&'static str, PhantomData<T>);
 
@@ -177,7 +186,7 @@ macro_rules! deserialize_by_parsing {
     ($($name:ident: $expected:literal,)*) => {$(
         impl<'de> Deserialize<'de> for $name {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                deserializer.deserialize_any(Parsed($expected, PhantomData))
+                parsed(deserializer, $expected)
             }
         }
     )*};

@@ -15,6 +15,7 @@ mod status;
 mod systemd;
 mod test;
 mod tune;
+mod watch;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -48,6 +49,12 @@ enum Command {
     Tune(tune::Args),
     /// List, show, export, delete or back up stored results
     Results(results::Args),
+    /// List the outages of the line that speedd watches
+    Outages(watch::outages::Args),
+    /// Report on the watched line: speed against the contract, availability and outages
+    Report(watch::report::Args),
+    /// Have the daemon send a trial alert to its webhook
+    TrialAlert,
     /// Bring over LibreSpeed's results or configuration
     Import(import::Args),
     /// Hand renewed certificate files to the running daemon
@@ -86,6 +93,9 @@ async fn run(command: Command, daemon: &Control) -> anyhow::Result<ExitCode> {
         Command::Doctor(args) => doctor::run(args, daemon).await,
         Command::Tune(args) => tune::run(args),
         Command::Results(args) => results::run(args, daemon).await,
+        Command::Outages(args) => watch::outages::run(args, daemon).await,
+        Command::Report(args) => watch::report::run(args, daemon).await,
+        Command::TrialAlert => watch::send_trial_alert(daemon).await,
         Command::Import(args) => import::run(args, daemon).await,
         Command::Reload(args) => reload::run(args, daemon).await,
         Command::HashPassword => password::run(),

@@ -114,6 +114,7 @@ fn facts(status: &Status, unit: Option<&Unit>, now: Timestamp) -> Vec<(&'static 
             },
         ));
     }
+    facts.extend(status.watch.iter().flat_map(|watch| super::watch::status::facts(watch, now)));
     facts
 }
 

@@ -8,6 +8,7 @@ mod privilege;
 mod serve;
 mod tls;
 mod urls;
+mod watching;
 
 use std::process::ExitCode;
 use std::sync::Mutex;

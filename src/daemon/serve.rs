@@ -52,6 +52,7 @@ async fn run(app: &Arc<App>, listeners: Listeners, control: UnixListener) -> any
     listeners.main.into_iter().chain(listeners.compare).try_for_each(|bound| net::serve(&public, bound))?;
     let private = acceptor(Arc::new(MetricsSite::new(app)), &Server::default());
     listeners.metrics.into_iter().try_for_each(|bound| net::serve(&private, bound))?;
+    super::watching::start(app).await?;
     control::serve(app, control)?;
     if let Some(acme) = &daemon_state.acme {
         tokio::spawn(acme.clone().keep_renewed());
@@ -82,6 +83,9 @@ async fn run(app: &Arc<App>, listeners: Listeners, control: UnixListener) -> any
     }
     notify(&[NotifyState::Stopping]);
     tracing::info!("stopping");
+    if let Some(watch) = app.watch.get() {
+        let _ = tokio::time::timeout(Duration::from_secs(5), watch.save()).await;
+    }
     Ok(())
 }
 

@@ -3,13 +3,14 @@
 use std::io::{self, IoSliceMut};
 use std::net::{IpAddr, SocketAddr, SocketAddrV6};
 use std::os::fd::AsRawFd;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use nix::sys::socket::{ControlMessageOwned, MsgFlags, recvmsg, setsockopt, sockopt};
 use socket2::{Domain, Protocol, Socket, Type};
 pub use speedd_method::HopKind;
 use tokio::io::Interest;
-use tokio::net::UdpSocket;
+use tokio::net::{TcpStream, UdpSocket};
 
 use super::route::{NextHop, next_hop};
 
@@ -18,6 +19,8 @@ const UNUSED_PORT: u16 = 33434;
 /// ICMP type and code. This host's own kernel reports so that the gateway does not answer ARP or neighbour discovery.
 const HOST_UNREACHABLE: (u8, u8) = (3, 1);
 const ADDRESS_UNREACHABLE: (u8, u8) = (1, 3);
+
+static REPLIES: AtomicU64 = AtomicU64::new(0);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Gateway {
@@ -51,7 +54,24 @@ impl Gateway {
                 Err(_) => self.expire().await,
             }
         };
-        tokio::time::timeout(patience, probe).await.ok()?.ok()
+        tokio::time::timeout(patience, probe).await.ok()?.ok().inspect(|_| _ = REPLIES.fetch_add(1, Relaxed))
+    }
+
+    /// Whether it takes or refuses a TCP connection. A router whose line is down may not answer a UDP probe, or spend
+    /// its allowance of ICMP errors on other packets, but it does not limit these replies.
+    pub async fn answers_tcp(self, patience: Duration) -> bool {
+        let mut address = self.address;
+        address.set_port(UNUSED_PORT);
+        let outcome = tokio::time::timeout(patience, TcpStream::connect(address)).await;
+        let has_answered = outcome
+            .is_ok_and(|outcome| outcome.err().is_none_or(|error| error.kind() == io::ErrorKind::ConnectionRefused));
+        REPLIES.fetch_add(has_answered.into(), Relaxed);
+        has_answered
+    }
+
+    /// How many of this process's probes have been answered.
+    pub fn replies() -> u64 {
+        REPLIES.load(Relaxed)
     }
 
     async fn echo(self, socket: Socket) -> io::Result<Duration> {

@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
+use futures_util::future::BoxFuture;
+
 use super::packets::PacketPort;
 use super::result_metrics::Metrics;
 use super::session::Sessions;
@@ -27,6 +29,14 @@ pub struct DaemonState {
     pub tuning: Mutex<api::Tuning>,
 }
 
+/// The watch on this host's own line, as far as the routes need it.
+pub trait Watching: Send + Sync {
+    fn status(&self) -> api::WatchStatus;
+    /// Brings the database up to date.
+    fn save(&self) -> BoxFuture<'_, ()>;
+    fn send_trial_alert(&self) -> BoxFuture<'_, anyhow::Result<()>>;
+}
+
 pub struct App {
     pub config: Config,
     pub limits: Arc<Limits>,
@@ -40,6 +50,8 @@ pub struct App {
     /// Every port that serves the test, the main ones first.
     pub listeners: Vec<api::Listener>,
     pub daemon_state: DaemonState,
+    /// Empty unless the line is watched.
+    pub watch: OnceLock<Box<dyn Watching>>,
 }
 
 impl App {
@@ -52,6 +64,7 @@ impl App {
             tests: Sessions::default(),
             card_logo: OnceLock::new(),
             packets: OnceLock::new(),
+            watch: OnceLock::new(),
             config,
             listeners,
             daemon_state,

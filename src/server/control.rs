@@ -18,7 +18,7 @@ use tokio::net::{UnixListener, UnixStream};
 use tokio::sync::Semaphore;
 use tower_service::Service;
 
-use super::{ApiError, App, dialects, results};
+use super::{ApiError, App, dialects, line, results};
 use crate::api::{CertificatePair, Status};
 use crate::net::CertificateSource;
 
@@ -38,6 +38,7 @@ pub fn serve(app: &Arc<App>, listener: std::os::unix::net::UnixListener) -> anyh
     let router = Router::new()
         .merge(results::control_routes(app)?)
         .merge(dialects::control_routes(app)?)
+        .merge(line::control_routes())
         .route("/certificate", post(replace_certificate))
         .route_layer(from_fn(refuse_strangers))
         .route("/status", get(status))

@@ -14,6 +14,7 @@ mod front;
 mod gate;
 mod inspect;
 mod language;
+mod line;
 pub mod metrics;
 mod openapi;
 mod packets;
@@ -28,7 +29,7 @@ mod size_url;
 mod status;
 mod transfers;
 
-pub use app::{App, DaemonState};
+pub use app::{App, DaemonState, Watching};
 pub use error::ApiError;
 pub use front::{MetricsSite, PublicSite};
 pub use packets::PacketPort;

@@ -48,6 +48,7 @@ impl App {
             }),
             load: Some(self.limits.load()),
             storage: Some(storage),
+            watch: self.watch.get().map(|watch| watch.status()),
         }
     }
 
@@ -71,6 +72,7 @@ impl App {
             daemon: None,
             load: None,
             storage: None,
+            watch: None,
             ..status
         }
     }

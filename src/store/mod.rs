@@ -19,6 +19,7 @@ mod survey;
 #[cfg(test)]
 mod tests;
 mod trend;
+pub mod watch;
 mod worker;
 mod write;
 

@@ -100,6 +100,11 @@ impl Database {
         Ok(())
     }
 
+    /// One transaction that adds something other than results. `change` may be run twice.
+    pub fn add(&mut self, now: Now, change: impl Fn(&Connection) -> rusqlite::Result<()>) -> Result<(), StoreError> {
+        self.write(now, Mode::Add, |connection, _| change(connection))
+    }
+
     /// One transaction. `change` is given the database's age, and may be run twice.
     fn write<T>(
         &mut self,

@@ -340,7 +340,7 @@ mbps: number | null,
  */
 bytes: number, };
 
-export type Source = "speedd" | "reported" | "imported" | "unknown";
+export type Source = "speedd" | "reported" | "imported" | "watch" | "unknown";
 
 export type Step = {
 /**

@@ -1,9 +1,11 @@
 //! What people see in a browser: the page, the help desk and result cards. `server` has their routes.
 
 mod assets;
+mod axis;
 pub mod card;
 pub mod desk;
 mod headline;
+pub mod line;
 mod logo;
 pub mod page;
 mod policy;

@@ -105,3 +105,32 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: The TLS certificate expires within 14 days.
+  - interval: 1m
+    input_series:
+      - {series: 'speedd_watch_up{server="a"}', values: 0x30 0x210}
+      - {series: 'speedd_watch_up{server="b"}', values: 1x30 0x210}
+      - {series: 'speedd_watch_probes_total', values: 0+60x240}
+      - {series: 'speedd_watch_lost_probes_total', values: 0x30 0+6x210}
+      - {series: 'speedd_watch_rate_bytes_per_second{direction="download"}', values: 12e6x30 5e6x210}
+    alert_rule_test:
+      - {eval_time: 25m, alertname: SpeeddLineDown}
+      - {eval_time: 25m, alertname: SpeeddLineLosesPackets}
+      - {eval_time: 2h, alertname: SpeeddLineSlow}
+      - eval_time: 2h
+        alertname: SpeeddLineDown
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: No watched server answers. `speedctl outages` gives the place of the fault.
+      - eval_time: 2h
+        alertname: SpeeddLineLosesPackets
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Over 2 % of the probes are lost.
+      - eval_time: 4h
+        alertname: SpeeddLineSlow
+        exp_alerts:
+          - exp_labels: {direction: download, severity: warning}
+            exp_annotations:
+              summary: The download has been slow in three hourly tests in a row.

@@ -90,7 +90,9 @@ fn promtool_accepts_the_metrics_and_the_alerts_fire() {
     if !require(&["promtool"]) {
         return;
     }
-    let daemon = Daemon::start(&format!("{METRICS}[tls]\nself_signed = true\nlisten = ['127.0.0.1:0']"));
+    let watched = Daemon::start("");
+    let watch = format!("[watch]\nservers = ['{}']\nmonthly_bytes = 0", watched.url("/"));
+    let daemon = Daemon::start(&format!("{METRICS}[tls]\nself_signed = true\nlisten = ['127.0.0.1:0']\n{watch}"));
     let metrics =
         speedd_lab::eventually("the database", || Some(scrape(&daemon)).filter(|text| text.contains("_size_")));
     promtool(&["check", "metrics"], &metrics);

@@ -63,3 +63,34 @@ fn todays_speedctl_works_with_the_released_daemon() {
     let Some([result, _]) = use_together(speedctl(), RELEASED.join("speedd")) else { return };
     assert_eq!(result["method"], 1);
 }
+
+#[test]
+#[ignore = "builds the first release"]
+fn the_released_daemon_can_be_watched_and_the_released_speedctl_shows_the_result() {
+    if !require(&["root", "ip"]) {
+        return;
+    }
+    let line = Line::start(&"20,rtt=30".parse().unwrap()).unwrap();
+    let released = RELEASED.join("speedd");
+    let in_place_of_todays =
+        ["ip", "netns", "exec", line.server_ns(), "sh", "-c", r#"shift; exec "$0" "$@""#, released.to_str().unwrap()];
+    let server = Daemon::start_with(&in_place_of_todays, line.server_ip(), "");
+    let toml = format!("watch = {{ servers = ['{}'], kind = 'quick' }}", server.url("/"));
+    let watcher = Daemon::start_in(line.client_ns(), [127, 0, 0, 1], &toml);
+    let has_tested = |watch: &Value| watch["last_test"].is_object();
+    let watch = speedd_lab::eventually("a test", || Some(watcher.status()["watch"].clone()).filter(has_tested));
+    let test = &watch["last_test"];
+    assert!(test["download"]["mbps"].is_number() && test["kind"] == "full", "{watch}");
+    assert!(watch["servers"][0]["probes"].as_u64() > Some(0) && watch["last_outage"].is_null(), "{watch}");
+
+    let id = test["id"].as_str().unwrap();
+    let local = |words: &[&str]| {
+        text(
+            Command::new(RELEASED.join("speedctl")).arg("--socket").arg(watcher.socket()).args(words).output().unwrap(),
+        )
+    };
+    assert!(local(&["status"]).contains("1 stored"));
+    for listing in [&["results"][..], &["results", "--csv"], &["results", "--json"], &["results", "show", id]] {
+        assert!(local(listing).contains(id), "{listing:?}");
+    }
+}

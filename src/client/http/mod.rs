@@ -12,7 +12,7 @@ mod task;
 mod tcp;
 mod tls;
 
-pub use body::{empty, stream};
+pub use body::{empty, full, stream};
 pub use conn::Conn;
 pub use reply::{accepted, is_from_speedd, patiently, read_json};
 pub use shared::Unreachable;

@@ -97,6 +97,16 @@ impl Target {
         self.address.get().map(SocketAddr::ip)
     }
 
+    /// The same server, whose name is yet to be looked up.
+    pub fn afresh(&self) -> Self {
+        Self { address: Arc::default(), shared: Arc::default(), ..self.clone() }
+    }
+
+    /// Where it has answered.
+    pub fn address(&self) -> Option<SocketAddr> {
+        self.address.get().copied()
+    }
+
     pub fn port(&self) -> u16 {
         self.port
     }

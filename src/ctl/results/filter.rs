@@ -41,7 +41,7 @@ pub struct Filter {
     /// With this finding
     #[arg(long, value_name = "CODE", ignore_case = true, value_parser = one_of(FindingCode::ALL, FindingCode::as_str))]
     finding: Option<FindingCode>,
-    /// Measured by speedd, reported by another client, or imported
+    /// Measured by speedd, reported by another client, imported, or a scheduled test of this host's line
     #[arg(long, ignore_case = true, value_parser = one_of(SOURCES, Source::as_str))]
     source: Option<Source>,
     /// Of this kind of test
@@ -49,7 +49,7 @@ pub struct Filter {
     kind: Option<Kind>,
 }
 
-const SOURCES: [Source; 3] = [Source::Speedd, Source::Reported, Source::Imported];
+const SOURCES: [Source; 4] = [Source::Speedd, Source::Reported, Source::Imported, Source::Watch];
 
 impl Filter {
     pub fn with_limit(self, limit: Option<u64>) -> anyhow::Result<ResultFilter> {
@@ -108,7 +108,7 @@ fn network(text: &str) -> Result<IpNet, &'static str> {
     ResultFilter::parse_network(text).ok_or("write an address or a network, such as 203.0.113.7 or 2001:db8::/32")
 }
 
-fn time(text: &str) -> Result<Timestamp, &'static str> {
+pub fn time(text: &str) -> Result<Timestamp, &'static str> {
     time_from(text, &Timestamp::now().to_zoned_datetime(TimeZone::system()))
 }
 

@@ -17,6 +17,7 @@ use super::control::Control;
 use super::screen::Screen;
 use crate::api::StoredResult;
 use filter::Filter;
+pub use filter::time;
 
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true)]

@@ -55,6 +55,7 @@ async fn show(
     let search = Search::parse(query.as_deref().unwrap_or_default());
     let may_delete = app.config.admin.allow_delete;
     match (search.view(), search.get("id")) {
+        (View::Line | View::Report, _) => super::line::desk_page(&app, &search).await,
         (View::Csv, _) => desk::csv(site, &app.store, &search).await,
         (View::Delete, _) => deletion::ask(&app, session, &search).await,
         (View::Link, _) => desk::ticket_link(&app.config, &public_base(&app, &headers, &connection), &search),

@@ -1,6 +1,7 @@
 //! `/metrics` for Prometheus. No label holds anything that a client chose.
 
 mod state;
+mod watch;
 
 use std::sync::Arc;
 
@@ -37,7 +38,9 @@ async fn scrape_with_token(State(app): State<Arc<App>>, headers: HeaderMap) -> R
 
 async fn scrape(State(app): State<Arc<App>>) -> Response {
     let mut out = Scrape::default();
-    state::write_status(&mut out, &app.status());
+    let status = app.status();
+    state::write_status(&mut out, &status);
+    status.watch.iter().for_each(|watch| watch::write(&mut out, watch));
     state::write_counters(&mut out, app.limits.counters());
     state::write_process(&mut out);
     app.metrics.write(&mut out);

@@ -11,8 +11,12 @@ pub const PERIODS: [(&str, &str, Option<i64>); 5] = [
     ("month", "Last 30 days", Some(30)),
     ("year", "Last 12 months", Some(365)),
 ];
-pub const SOURCES: &[(Source, &str)] =
-    &[(Source::Speedd, "Measured here"), (Source::Reported, "Client-reported"), (Source::Imported, "Imported")];
+pub const SOURCES: &[(Source, &str)] = &[
+    (Source::Speedd, "Measured here"),
+    (Source::Reported, "Client-reported"),
+    (Source::Imported, "Imported"),
+    (Source::Watch, "This host’s line"),
+];
 
 pub struct Field {
     /// In the query.

@@ -19,6 +19,9 @@ pub enum View {
     Csv,
     Delete,
     Link,
+    /// This host's own line, and the report on it.
+    Line,
+    Report,
 }
 
 /// The known names that have a value, always in the same order.
@@ -69,6 +72,8 @@ impl Search {
             "csv" => View::Csv,
             "delete" => View::Delete,
             "link" => View::Link,
+            "line" => View::Line,
+            "report" => View::Report,
             _ => View::Results,
         }
     }

@@ -1,0 +1,101 @@
+//! The record of this host's own line, for `speedctl` and the help desk.
+
+use std::sync::Arc;
+
+use axum::extract::{Query, State};
+use axum::response::{Html, IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use http::{StatusCode, header};
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
+
+use super::{ApiError, App};
+use crate::api::{LineReport, Outage, PeriodQuery};
+use crate::store::StoreError;
+use crate::store::watch::{History, Parts};
+use crate::web::desk::{self, Search, View};
+use crate::web::line::{Review, report_file, review};
+
+pub fn control_routes() -> Router<Arc<App>> {
+    Router::new()
+        .route("/line/outages", get(outages))
+        .route("/line/report", get(report))
+        .route("/line/report.html", get(report_as_html))
+        .route("/line/trial-alert", post(trial_alert))
+}
+
+async fn outages(
+    State(app): State<Arc<App>>,
+    Query(period): Query<PeriodQuery>,
+) -> Result<Json<Vec<Outage>>, ApiError> {
+    Ok(Json(history(&app, period, Parts::Outages).await?.outages))
+}
+
+async fn report(State(app): State<Arc<App>>, Query(period): Query<PeriodQuery>) -> Result<Json<LineReport>, ApiError> {
+    Ok(Json(reviewed(&app, period).await?.report))
+}
+
+async fn report_as_html(
+    State(app): State<Arc<App>>,
+    Query(period): Query<PeriodQuery>,
+) -> Result<Html<String>, ApiError> {
+    let review = reviewed(&app, period).await?;
+    Ok(Html(tokio::task::block_in_place(|| report_file(&review))))
+}
+
+async fn trial_alert(State(app): State<Arc<App>>) -> Result<StatusCode, ApiError> {
+    let off = "nothing is watched; set `servers` under [watch] and `webhook` under [alerts], and restart speedd";
+    let watch = app.watch.get().ok_or_else(|| ApiError::new(StatusCode::CONFLICT, "watch_off", off))?;
+    match watch.send_trial_alert().await {
+        Ok(()) => Ok(StatusCode::NO_CONTENT),
+        Err(error) => Err(ApiError::new(StatusCode::BAD_GATEWAY, "alert_failed", format!("{error:#}"))),
+    }
+}
+
+/// The line's page or the report, for someone who has signed in.
+pub async fn desk_page(app: &App, search: &Search) -> Response {
+    let since = Timestamp::now().checked_sub(SignedDuration::from_hours(24 * desk::line_days(search))).ok();
+    let site = &app.config.page.title;
+    let review = match reviewed(app, PeriodQuery { since, until: None }).await {
+        Ok(review) => review,
+        Err(error) => {
+            let text = format!("The line’s record cannot be read: {error}.");
+            return desk::message(site, StatusCode::SERVICE_UNAVAILABLE, &text, search);
+        }
+    };
+    tokio::task::block_in_place(|| {
+        if !matches!(search.view(), View::Report) {
+            return desk::line(site, search, app.watch.get().map(|watch| watch.status()), &review);
+        }
+        let date = review.zone.to_datetime(review.report.until).date();
+        let file = format!("attachment; filename=\"line-report-{date}.html\"");
+        let headers = [(header::CONTENT_DISPOSITION, file.as_str()), (header::CACHE_CONTROL, "no-store")];
+        (headers, Html(report_file(&review))).into_response()
+    })
+}
+
+async fn reviewed(app: &App, period: PeriodQuery) -> Result<Review, StoreError> {
+    let history = history(app, period, Parts::All).await?;
+    Ok(tokio::task::block_in_place(|| review(history, &app.config.watch, TimeZone::system())))
+}
+
+/// Up to this moment, whatever was still in memory.
+async fn history(app: &App, period: PeriodQuery, parts: Parts) -> Result<History, StoreError> {
+    let mut lasting = Vec::new();
+    if let Some(watch) = app.watch.get() {
+        lasting.extend(watch.status().servers.into_iter().filter_map(|server| server.outage));
+        watch.save().await;
+        lasting.extend(watch.status().servers.into_iter().filter_map(|server| server.outage));
+    }
+    let now = Timestamp::now();
+    let until = period.until.map_or(now, |until| until.min(now));
+    let since = period.since.unwrap_or_default().min(until);
+    let mut history = app.store.watch_history([since, until].map(|time| time.as_millisecond()), parts).await?;
+    for outage in history.outages.iter_mut().filter(|outage| outage.cut_short) {
+        if lasting.iter().any(|other| other.start == outage.start && other.server == outage.server) {
+            (outage.end, outage.cut_short) = (None, false);
+        }
+    }
+    Ok(history)
+}

@@ -1,0 +1,208 @@
+//! What the watch's tasks share, and how it reaches the disk.
+
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tokio::sync::Notify;
+
+use super::alerter::Alerter;
+use super::clock::{now_ms, timestamp};
+use super::monitor::{FirstHop, Monitor};
+use super::schedule::Schedule;
+use crate::api::{Outage, WatchStatus, WatchTest};
+use crate::client::http::Target;
+use crate::config::{self, Config};
+use crate::store::Store;
+use crate::sync::lock;
+
+/// Flash memory wears with each write. A crash turns the time since the last one into a gap.
+const SAVE_EVERY: Duration = Duration::from_secs(300);
+/// An outage is saved each time that it has grown by a twentieth, and at least each minute.
+const OUTAGE_SAVES: i64 = 20;
+const LONGEST_UNSAVED_OUTAGE_MS: i64 = 60_000;
+
+pub struct Shared {
+    pub config: config::watch::Watch,
+    pub alerts: config::alerts::Alerts,
+    /// In the order of the configuration. None of them has looked up its name.
+    pub servers: Vec<Target>,
+    pub store: Store,
+    pub alert_raised: Notify,
+    state: Mutex<State>,
+    save_wanted: Notify,
+    /// Held while saving, so that changes are written in their order.
+    saving: tokio::sync::Mutex<()>,
+}
+
+pub struct State {
+    pub monitor: Monitor,
+    pub schedule: Schedule,
+    pub alerter: Alerter,
+    pub next_test_ms: Option<i64>,
+    /// The line is under our own load, so probes say nothing of its latency and loss.
+    pub is_testing: bool,
+    pub alerts_problem: Option<String>,
+    last_test: Option<WatchTest>,
+    saved_ms: i64,
+}
+
+/// What outlasts a restart.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Memory {
+    schedule: Schedule,
+    alerter: Alerter,
+    gateway_share: Option<f64>,
+    last_test: Option<WatchTest>,
+    last_outage: Option<Outage>,
+}
+
+impl State {
+    fn last_outage(&self) -> Option<Outage> {
+        let lasting = self.monitor.servers().filter_map(|server| server.outage.as_ref());
+        lasting.max_by_key(|outage| outage.start).or(self.monitor.last_outage.as_ref()).cloned()
+    }
+
+    fn memory(&self) -> Memory {
+        // Whoever reads this has missed the end of an outage that lasts now.
+        let ended = |outage: Outage| match outage.end {
+            None => Outage { end: Some(timestamp(outage.span_ms()[1])), cut_short: true, ..outage },
+            Some(_) => outage,
+        };
+        Memory {
+            schedule: self.schedule.clone(),
+            alerter: self.alerter.clone(),
+            gateway_share: self.monitor.gateway_share,
+            last_test: self.last_test.clone(),
+            last_outage: self.last_outage().map(ended),
+        }
+    }
+}
+
+impl Shared {
+    /// Without a database the watch still probes and alerts, and the status says that storing fails.
+    pub async fn load(config: &Config, servers: Vec<Target>, store: Store) -> Self {
+        let saved = store.watch_memory().await.ok().flatten();
+        let memory: Memory = saved.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default();
+        let mut monitor = Monitor::new(config.watch.servers.iter().map(|server| server.url.clone()), now_ms());
+        (monitor.gateway_share, monitor.last_outage) = (memory.gateway_share, memory.last_outage);
+        let state = State {
+            monitor,
+            schedule: memory.schedule,
+            alerter: if config.alerts.webhook.0.is_some() { memory.alerter } else { Alerter::default() },
+            next_test_ms: None,
+            is_testing: false,
+            alerts_problem: None,
+            last_test: memory.last_test,
+            saved_ms: 0,
+        };
+        Self {
+            config: config.watch.clone(),
+            alerts: config.alerts.clone(),
+            servers,
+            store,
+            alert_raised: Notify::new(),
+            state: Mutex::new(state),
+            save_wanted: Notify::new(),
+            saving: tokio::sync::Mutex::default(),
+        }
+    }
+
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        lock(&self.state)
+    }
+
+    pub fn tick(&self, first_hop: FirstHop) {
+        let state = &mut *self.state();
+        let now = now_ms();
+        state.monitor.tick(now, first_hop);
+        let has_raised = self.alerts.webhook.0.is_some() && state.alerter.look_at(&state.monitor, &self.alerts, now);
+        if has_raised {
+            self.alert_raised.notify_one();
+        }
+        let is_due = |outage: &Outage| {
+            let [start, end] = outage.span_ms();
+            let wait = ((end - start) / OUTAGE_SAVES).min(LONGEST_UNSAVED_OUTAGE_MS);
+            outage.end.is_some() || !(0..wait).contains(&(now - state.saved_ms))
+        };
+        if has_raised || state.monitor.unsaved.outages.values().any(is_due) {
+            self.save_wanted.notify_one();
+        }
+    }
+
+    pub fn add_test(&self, test: WatchTest, bytes: u64) {
+        let mut state = self.state();
+        state.schedule.end_test(Timestamp::now(), bytes, test.failure.is_none());
+        if self.alerts.webhook.0.is_some() {
+            state.alerter.add_test(&test, &self.alerts);
+            self.alert_raised.notify_one();
+        }
+        state.monitor.unsaved.tests.insert(test.time.as_millisecond(), test.clone());
+        state.last_test = Some(test);
+    }
+
+    pub async fn keep_saved(self: Arc<Self>) {
+        loop {
+            let _ = tokio::time::timeout(SAVE_EVERY, self.save_wanted.notified()).await;
+            self.save().await;
+        }
+    }
+
+    pub async fn keep_expiring(self: Arc<Self>) {
+        let Some(retention) = self.config.retention.0 else { return };
+        loop {
+            let before = now_ms().saturating_sub(retention.as_millis().try_into().unwrap_or(i64::MAX));
+            // The store logs its own failures, and shows them in the status.
+            let _ = self.store.expire_watch(before).await;
+            tokio::time::sleep(Duration::from_secs(3600)).await;
+        }
+    }
+
+    pub async fn save(self: &Arc<Self>) {
+        let shared = self.clone();
+        // In a task of its own, so that a caller who gives up loses no change.
+        let save = tokio::spawn(async move {
+            let _turn = shared.saving.lock().await;
+            let (changes, memory) = {
+                let mut state = shared.state();
+                state.saved_ms = now_ms();
+                (Arc::new(std::mem::take(&mut state.monitor.unsaved)), state.memory())
+            };
+            let memory = serde_json::to_string(&memory).unwrap_or_default();
+            if shared.store.save_watch(changes.clone(), memory).await.is_err() {
+                shared.state().monitor.unsaved.put_back(Arc::unwrap_or_clone(changes));
+            }
+        });
+        let _ = save.await;
+    }
+
+    pub fn status(&self) -> WatchStatus {
+        let (state, now) = (self.state(), Timestamp::now());
+        let capped = state.schedule.is_capped(&self.config, now);
+        WatchStatus {
+            servers: state.monitor.servers().cloned().collect(),
+            every_s: self.config.every.0.as_secs_f64(),
+            kind: self.config.kind.into(),
+            next_test: state.next_test_ms.filter(|_| !capped).map(timestamp),
+            last_test: state.last_test.clone(),
+            last_outage: state.last_outage(),
+            month_bytes: state.schedule.month_bytes(now),
+            monthly_limit_bytes: self.config.monthly_bytes.0,
+            capped,
+            expected_monthly_bytes: state.schedule.expected_monthly_bytes(&self.config),
+            alerts_waiting: state.alerter.waiting(),
+            alerts_problem: state.alerts_problem.clone(),
+        }
+    }
+
+    /// An error of the client, with the watch's keys in place of speedctl's flags, and without any token.
+    pub fn explain(&self, error: &anyhow::Error) -> String {
+        let text = format!("{error:#}")
+            .replace("pass it with --token or SPEEDD_TOKEN", "check its URL in watch.servers")
+            .replace("add --insecure", "set watch.insecure");
+        let tokens = self.config.servers.iter().filter_map(|server| server.token.as_deref());
+        tokens.fold(text, |text, token| text.replace(token, "TOKEN")).chars().take(500).collect()
+    }
+}

@@ -1,0 +1,94 @@
+//! Runs the scheduled tests, and stores what they give.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+
+use super::clock::{now_ms, timestamp};
+use super::reading::{failed_result, main_figures};
+use super::state::Shared;
+use crate::api::{Details, Kind, NewTest, Source, TestResult};
+use crate::client::engine::{self, Progress};
+use crate::store::{NewResult, new_id};
+
+pub async fn on_schedule(shared: Arc<Shared>) {
+    loop {
+        let due = {
+            let state = &mut *shared.state();
+            *state.next_test_ms.insert(state.schedule.next_ms(&shared.config, now_ms()))
+        };
+        if is_reached(due).await && !shared.state().schedule.is_capped(&shared.config, Timestamp::now()) {
+            test(&shared).await;
+        }
+    }
+}
+
+/// Waits for that time. False if the host was suspended meanwhile or its clock was set, which calls for a new plan.
+async fn is_reached(due: i64) -> bool {
+    loop {
+        let before = now_ms();
+        if before >= due {
+            return true;
+        }
+        tokio::time::sleep(Duration::from_millis((due - before).min(1000) as u64)).await;
+        if !(0..10_000).contains(&(now_ms() - before)) {
+            return false;
+        }
+    }
+}
+
+async fn test(shared: &Arc<Shared>) {
+    let start = now_ms();
+    let index = {
+        let mut state = shared.state();
+        let index = state.schedule.turn(shared.servers.len());
+        state.schedule.begin_test(start);
+        state.next_test_ms = None;
+        index
+    };
+    let (server, kind) = (&shared.config.servers[index].url, Kind::from(shared.config.kind));
+    let (outcome, bytes_seen) = measure(shared, index, kind).await;
+    let result = TestResult {
+        id: new_id(),
+        time: timestamp(start),
+        reference: Some(server.clone()),
+        source: Source::Watch,
+        tool: "watch".to_owned(),
+        ..outcome.unwrap_or_else(|error| failed_result(kind, &shared.explain(&error)))
+    };
+    let (test, bytes) = (main_figures(&result, server), result.bytes.unwrap_or(bytes_seen));
+    match &test.failure {
+        Some(cause) => tracing::warn!(server, "{}", crate::text::printable(cause)),
+        None => tracing::info!(server, download_mbps = test.download.mbps, upload_mbps = test.upload.mbps, "tested"),
+    }
+    // The store logs its own failures, and shows them in the status.
+    let _ = shared.store.save(NewResult { result, samples: None, address: None, details: Details::default() }).await;
+    shared.add_test(test, bytes);
+    shared.save().await;
+}
+
+/// Also gives the bytes that the live rates add up to, for a test that breaks off.
+async fn measure(shared: &Shared, index: usize, kind: Kind) -> (anyhow::Result<TestResult>, u64) {
+    // The first release knows `long`, but not `kind`.
+    let request = NewTest { kind, long: kind == Kind::Long, unstored: true, ..NewTest::default() };
+    let (mut bytes, mut last_rate) = (0.0, Instant::now());
+    let follow = |progress: Progress| {
+        let mut state = shared.state();
+        state.is_testing = !matches!(progress, Progress::Queued { .. });
+        if let Progress::Ping { .. } = progress {
+            // The test's own load may starve the probes.
+            state.monitor.replied(index, now_ms(), None);
+        }
+        let mbps = match progress {
+            Progress::Rate { mbps, .. } => mbps,
+            Progress::Both { download_mbps, upload_mbps } => download_mbps + upload_mbps,
+            _ => return,
+        };
+        bytes += mbps * 125_000.0 * last_rate.elapsed().as_secs_f64().min(1.0);
+        last_rate = Instant::now();
+    };
+    let outcome = engine::run(&shared.servers[index].afresh(), request, follow).await;
+    shared.state().is_testing = false;
+    (outcome, bytes as u64)
+}

@@ -1,0 +1,24 @@
+//! The scale of a chart.
+
+/// The least round number at or above `value` whose half is round too.
+pub fn round_top(value: f64) -> f64 {
+    let decade = 10_f64.powf(value.max(1.0).log10().floor());
+    [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0]
+        .map(|step| step * decade)
+        .into_iter()
+        .find(|&top| top >= value)
+        .unwrap_or(decade * 10.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_axis_ends_at_a_round_number_above_the_data() {
+        assert_eq!(
+            [0.0, 0.3, 7.0, 96.5, 100.0, 101.0, 2400.0].map(round_top),
+            [1.0, 1.0, 8.0, 100.0, 100.0, 200.0, 3000.0]
+        );
+    }
+}

@@ -1,0 +1,67 @@
+//! The report as one HTML file that needs nothing else, and the part of it that the help desk shows too.
+
+use askama::Template;
+use jiff::Timestamp;
+
+use super::charts::Charts;
+use super::summary::Review;
+use crate::api::{Outage, RateReport};
+use crate::text;
+
+const STYLES: [&str; 2] = [include_str!("report.css"), include_str!("../assets/admin/line.css")];
+
+#[derive(Template)]
+#[template(path = "line/report.html")]
+struct ReportFile<'a> {
+    figures: Figures<'a>,
+}
+
+pub fn report_file(review: &Review) -> String {
+    ReportFile { figures: Figures::new(review, usize::MAX) }.to_string()
+}
+
+#[derive(Template)]
+#[template(path = "line/figures.html")]
+pub struct Figures<'a> {
+    review: &'a Review,
+    charts: Charts,
+    most_outages: usize,
+}
+
+impl<'a> Figures<'a> {
+    /// It lists the newest `most_outages`.
+    pub fn new(review: &'a Review, most_outages: usize) -> Self {
+        Self { review, charts: Charts::new(review), most_outages }
+    }
+
+    fn rates(&self) -> [(&'static str, &RateReport); 2] {
+        [("Download", &self.review.report.download), ("Upload", &self.review.report.upload)]
+    }
+
+    fn outages(&self) -> &[Outage] {
+        let all = &self.review.report.outages;
+        &all[all.len().saturating_sub(self.most_outages)..]
+    }
+
+    fn watched(&self) -> String {
+        text::share_of_all(self.review.report.watched_percent, 1)
+    }
+
+    fn time(&self, time: &Timestamp) -> String {
+        self.review.zone.to_datetime(*time).strftime("%F %T").to_string()
+    }
+}
+
+// Templates pass their values by reference.
+
+fn duration(seconds: &f64) -> String {
+    text::duration(*seconds)
+}
+
+fn figure(value: &Option<f64>, unit: &str) -> String {
+    value.map_or("–".to_owned(), |value| format!("{} {unit}", text::number(value)).trim_end().to_owned())
+}
+
+fn share(percent: &Option<f64>, decimals: usize) -> String {
+    percent.map_or("–".to_owned(), |percent| text::share_of_all(percent, decimals))
+}

@@ -1,0 +1,10 @@
+//! The line's record for people: its figures over a period, its charts, and the report for the provider.
+
+mod charts;
+mod document;
+mod plot;
+mod summary;
+mod time;
+
+pub use document::{Figures, report_file};
+pub use summary::{Review, review};

@@ -1,0 +1,143 @@
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{Ipv4Addr, TcpListener};
+use std::sync::{Arc, Mutex};
+
+use jiff::Timestamp;
+use serde_json::Value;
+use speedd_lab::line::Namespace;
+use speedd_lab::{Daemon, eventually};
+
+pub const SERVER_IP: Ipv4Addr = Ipv4Addr::new(10, 8, 0, 1);
+/// Probes only.
+pub const NO_TESTS: &str = "monthly_bytes = 0";
+
+/// A home, its router, and the network beyond.
+pub struct Network {
+    pub home: Namespace,
+    pub router: Namespace,
+    pub far: Namespace,
+}
+
+impl Network {
+    pub fn new() -> Self {
+        let [home, router, far] = [(); 3].map(|()| Namespace::new().unwrap());
+        for (end, side, subnet) in [(&far, "outside", "10.8.0"), (&home, "inside", "10.8.1")] {
+            let name = end.name();
+            let link = format!("ip link add {side} type veth peer name eth0 netns {name}; ip link set {side} up");
+            router.shell(&format!("{link}; ip address add {subnet}.254/24 dev {side}")).unwrap();
+            let address = format!("ip address add {subnet}.1/24 dev eth0; ip link set eth0 up");
+            end.shell(&format!("{address}; ip route add default via {subnet}.254")).unwrap();
+        }
+        router.set("ipv4/ip_forward", "1").unwrap();
+        Self { home, router, far }
+    }
+
+    /// It keeps its port when it restarts.
+    pub fn server(&self, port: u16) -> Daemon {
+        Daemon::start_in(self.far.name(), SERVER_IP, &format!("server.listen = ['{SERVER_IP}:{port}']"))
+    }
+}
+
+/// Waits until each server has answered.
+pub fn watcher(namespace: &str, urls: &[String], toml: &str) -> Daemon {
+    let daemon = Daemon::start_in(namespace, Ipv4Addr::LOCALHOST, &format!("[watch]\nservers = {urls:?}\n{toml}"));
+    await_probes(&daemon, 2);
+    daemon
+}
+
+pub fn await_probes(daemon: &Daemon, count: u64) {
+    eventually("replies to the probes", || {
+        let status = daemon.status();
+        let mut servers = status["watch"]["servers"].as_array()?.iter();
+        servers.all(|server| server["probes"].as_u64() >= Some(count) && server["outage"].is_null()).then_some(())
+    });
+}
+
+#[track_caller]
+pub fn printed(daemon: &Daemon, args: &[&str]) -> String {
+    let output = daemon.ctl(args);
+    assert!(output.status.success(), "{args:?}: {output:?}");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[track_caller]
+pub fn json(daemon: &Daemon, args: &[&str]) -> Value {
+    serde_json::from_str(&printed(daemon, &[args, &["--json"]].concat())).unwrap()
+}
+
+pub fn outages(daemon: &Daemon) -> Vec<Value> {
+    json(daemon, &["outages"]).as_array().unwrap().clone()
+}
+
+/// Waits until an outage has lasted so long.
+pub fn await_outage(daemon: &Daemon, seconds: f64) {
+    eventually("an outage", || {
+        let outage = &daemon.status()["watch"]["last_outage"];
+        (outage["end"].is_null() && outage["seconds"].as_f64()? >= seconds).then_some(())
+    });
+}
+
+/// Does `work`, and gives the times before and after it.
+pub fn timed(work: impl FnOnce()) -> [Timestamp; 2] {
+    let before = Timestamp::now();
+    work();
+    [before, Timestamp::now()]
+}
+
+#[track_caller]
+pub fn assert_within_2_s(time: &Value, [earliest, latest]: [Timestamp; 2]) {
+    let time: Timestamp = time.as_str().unwrap().parse().unwrap();
+    let error = earliest.duration_since(time).max(time.duration_since(latest)).as_secs_f64();
+    assert!(error <= 2.0, "{time} is not near {earliest}");
+}
+
+#[derive(Debug, Clone)]
+pub struct Request {
+    /// In lower case.
+    pub head: String,
+    pub body: String,
+}
+
+impl Request {
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.body).unwrap()
+    }
+}
+
+/// Answers its first requests with `statuses`, and any more with 204. A status of 0 means that it hangs.
+pub struct Webhook(Arc<Mutex<Vec<Request>>>);
+
+impl Webhook {
+    pub fn start(namespace: &Namespace, port: u16, statuses: &'static [u16]) -> Self {
+        let listener = namespace.run(|| TcpListener::bind(("0.0.0.0", port)).unwrap());
+        let requests = Arc::new(Mutex::new(Vec::new()));
+        let seen = requests.clone();
+        std::thread::spawn(move || {
+            let mut hanging = Vec::new();
+            for socket in listener.incoming().flatten().take(100) {
+                let (mut reader, mut head, mut body) = (BufReader::new(socket), String::new(), String::new());
+                while reader.read_line(&mut head).is_ok_and(|length| length > 2) {}
+                head.make_ascii_lowercase();
+                let Some(length) = head.lines().find_map(|line| line.strip_prefix("content-length: ")) else {
+                    continue;
+                };
+                reader.by_ref().take(length.parse().unwrap()).read_to_string(&mut body).unwrap();
+                let mut seen = seen.lock().unwrap();
+                match statuses.get(seen.len()).unwrap_or(&204) {
+                    0 => hanging.push(reader),
+                    status => _ = write!(reader.get_mut(), "HTTP/1.1 {status} X\r\nContent-Length: 0\r\n\r\n"),
+                }
+                seen.push(Request { head, body });
+            }
+        });
+        Self(requests)
+    }
+
+    /// All that have come, once they are so many and the daemon has no more to send.
+    pub fn requests(&self, daemon: &Daemon, count: usize) -> Vec<Request> {
+        eventually("the alerts", || {
+            let has_all = self.0.lock().unwrap().len() >= count && daemon.status()["watch"]["alerts_waiting"] == 0;
+            has_all.then(|| self.0.lock().unwrap().clone())
+        })
+    }
+}
