@@ -24,6 +24,9 @@ const ANYWHERE: IpAddr = IpAddr::V4(Ipv4Addr::new(192, 0, 2, 1));
 /// For each of the two ways of asking, which must both end within the second.
 const GATEWAY_PATIENCE: Duration = Duration::from_millis(450);
 
+/// Linux's shortest retransmission timeout.
+const RETRANSMISSION_DELAY: Duration = Duration::from_millis(200);
+
 /// The way to one server.
 struct Link {
     index: usize,
@@ -32,10 +35,13 @@ struct Link {
     idle: Mutex<Option<Conn>>,
     /// The server at the address where it last replied.
     known: Mutex<Option<Target>>,
+    /// The last two round trips, with any retransmission in them.
+    recent: Mutex<[Option<Duration>; 2]>,
 }
 
 pub async fn each_second(shared: Arc<Shared>) {
-    let link = |index| Arc::new(Link { index, idle: Mutex::default(), known: Mutex::default() });
+    let link =
+        |index| Arc::new(Link { index, idle: Mutex::default(), known: Mutex::default(), recent: Mutex::default() });
     let links: Vec<_> = (0..shared.servers.len()).map(link).collect();
     let mut gateway = GatewayProbe::default();
     let mut ticks = interval(Duration::from_secs(1));
@@ -76,7 +82,7 @@ impl Link {
         }
     }
 
-    /// The round trip, or `None` if the reply came only after TCP had sent the request again.
+    /// The round trip, or `None` if the reply came only after TCP had sent something again.
     async fn ping(&self, shared: &Shared, target: &Target) -> anyhow::Result<Option<Duration>> {
         let idle = lock(&self.idle).take();
         let (mut conn, is_new) = match idle {
@@ -99,12 +105,20 @@ impl Link {
             let body = accepted(reply).await.context(NotAPing)?.into_body();
             ensure!(body.is_end_stream() || is_empty(body).await, NotAPing);
         }
-        let was_resent = resent(&conn) != resent_before;
+        // That the server sent its reply again shows here only as a delay.
+        let was_resent = self.is_suddenly_late(round_trip) || resent(&conn) != resent_before;
         *lock(&self.idle) = Some(conn);
         if is_new {
             *lock(&self.known) = Some(target.clone());
         }
         Ok(Some(round_trip).filter(|_| !was_resent))
+    }
+
+    fn is_suddenly_late(&self, round_trip: Duration) -> bool {
+        let mut recent = lock(&self.recent);
+        let usual = recent.iter().flatten().min().copied();
+        *recent = [recent[1], Some(round_trip)];
+        usual.is_some_and(|usual| round_trip >= usual + RETRANSMISSION_DELAY)
     }
 }
 

@@ -45,7 +45,7 @@ pub fn main_figures(result: &TestResult, server: &str) -> WatchTest {
 fn reading(result: &TestResult, direction: Direction) -> Reading {
     let figures = result.direction(direction).cloned().unwrap_or_default();
     let is_at_home = |finding: &Finding| {
-        finding.code.as_str() == "local_network" && finding.direction.is_none_or(|other| other == direction)
+        finding.code == FindingCode::LocalNetwork && finding.direction.is_none_or(|other| other == direction)
     };
     let standing = match () {
         () if figures.mbps.is_none() => Standing::Failed,

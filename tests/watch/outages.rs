@@ -110,3 +110,20 @@ fn a_server_on_this_host_causes_no_probe_of_the_gateway() {
     let neighbours = network.home.command("ip").args(["-4", "neighbour"]).output().unwrap();
     assert!(neighbours.status.success() && neighbours.stdout.is_empty(), "{neighbours:?}");
 }
+
+#[test]
+fn a_lost_reply_counts_as_loss_and_not_as_latency() {
+    if !require(&["root", "ip", "nft"]) {
+        return;
+    }
+    let network = Network::new();
+    let server = network.server(8989);
+    let watcher = watcher(network.home.name(), &[server.url("/")], NO_TESTS);
+    let rule = "tcp sport 8989 meta length > 100 numgen inc mod 3 == 0 drop";
+    let chain = "add table ip lossy; add chain ip lossy replies { type filter hook forward priority 0; }";
+    network.router.shell(&format!("nft '{chain}; add rule ip lossy replies {rule}'")).unwrap();
+    await_probes(&watcher, 8);
+    let report = json(&watcher, &["report"]);
+    assert!((20.0..70.0).contains(&report["loss_percent"].as_f64().unwrap()), "{report}");
+    assert!(report["latency_ms"].as_f64().unwrap() < 60.0 && outages(&watcher).is_empty(), "{report}");
+}
