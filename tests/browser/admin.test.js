@@ -113,7 +113,7 @@ test("behind nginx with HTTPS, the desk picks its own days, exports and deletes 
   );
 });
 
-test("on a private HTTPS server, the desk works with the token from the browser's login box", async (t) => {
+test("on a private HTTPS server, the desk works with the token from the page's form or the browser's login box", async (t) => {
   const [folder, port] = [scratch(t), await freePort()];
   const certificate = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=desk -keyout key.pem -out cert.pem";
   execFileSync("openssl", [...certificate.split(" "), "-addext", "subjectAltName=IP:127.0.0.1"], { cwd: folder, stdio: "pipe" });
@@ -123,14 +123,25 @@ test("on a private HTTPS server, the desk works with the token from the browser'
   const browser = await launch("chromium", { acceptInsecureCerts: true, args: ["--ignore-certificate-errors"] });
   t.after(() => browser.close());
 
-  const page = await browser.newPage();
+  const url = `https://127.0.0.1:${port}/admin`;
+  async function byForm(page) {
+    await page.goto(url);
+    await page.type("#token", TOKEN);
+    await follow(page, "form button");
+  }
   // Credentials in an address answer one challenge, and are then remembered, just as those from the box are.
-  await page.goto(`https://desk:${TOKEN}@127.0.0.1:${port}/api/v1/ping`);
-  await page.goto(`https://127.0.0.1:${port}/admin`);
-  assert.equal(await page.$eval(".sign-in", (form) => getComputedStyle(form).display), "grid");
-  await page.type("[name=password]", "wrong ");
-  await signIn(page);
-  assert.match(await shown(page), /not the password/);
-  await signIn(page);
-  assert.match(await shown(page), /No results are stored yet/);
+  async function byLoginBox(page) {
+    await page.goto(`https://desk:${TOKEN}@127.0.0.1:${port}/metrics`).catch(() => "the metrics are a download");
+    await page.goto(url);
+  }
+  for (const enter of [byForm, byLoginBox]) {
+    const page = await (await browser.createBrowserContext({ downloadBehavior: { policy: "deny" } })).newPage();
+    await enter(page);
+    assert.equal(await page.$eval(".sign-in", (form) => getComputedStyle(form).display), "grid");
+    await page.type("[name=password]", "wrong ");
+    await signIn(page);
+    assert.match(await shown(page), /not the password/);
+    await signIn(page);
+    assert.match(await shown(page), /No results are stored yet/);
+  }
 });
