@@ -88,7 +88,9 @@ pub fn judge(truth: &Truth, result: &Value) -> Judgement {
         .collect();
     // The one names no cause, and the other is about both directions at once.
     let is_judged = |finding: &&String| !["undetermined", "starved"].iter().any(|code| finding.starts_with(code));
-    let causes: Vec<&String> = findings.iter().filter(is_judged).collect();
+    // A kernel line's download does queue between its router and the client.
+    let is_local = |finding: &&String| spec.kernel && **finding == label("local_network", Some("download"));
+    let causes: Vec<&String> = findings.iter().filter(|finding| is_judged(finding) && !is_local(finding)).collect();
     let is_real = |named: &String| faults.iter().any(|fault| fault.label == *named);
     // Where a fault cost a tenth of a direction's rate, it or another that lowers the rate must come first.
     let is_first_right = match causes.first() {

@@ -76,5 +76,5 @@ fn a_silent_router_is_not_cleared() {
 #[test]
 fn a_containers_bridge_is_not_cleared() {
     let Some(site) = crate::Site::start("4,queue=400,kernel", "") else { return };
-    assert_eq!(site.test("--quick --only download")["first_hop"]["verdict"], "bridge");
+    assert_eq!(site.test("--only upload")["first_hop"]["verdict"], "bridge");
 }

@@ -2,16 +2,14 @@
 
 use crate::api::FirstHop;
 use crate::ctl::screen::Screen;
-use crate::text::number;
 
 pub fn show(screen: &mut Screen, first_hop: &FirstHop) {
     screen.field("First hop", crate::words::first_hop(first_hop.verdict));
     let times =
         [("idle", first_hop.idle_ms), ("in download", first_hop.download_ms), ("in upload", first_hop.upload_ms)];
-    let mut figures: Vec<_> =
-        times.iter().filter_map(|(when, ms)| Some(format!("{} ms {when}", number((*ms)?)))).collect();
+    let mut figures: Vec<_> = times.iter().filter_map(|(when, ms)| Some(format!("{:.1} ms {when}", (*ms)?))).collect();
     if first_hop.unanswered > 0 {
-        figures.push(format!("{} of {} unanswered", first_hop.unanswered, first_hop.probes));
+        figures.push(format!("{} of {} probes unanswered", first_hop.unanswered, first_hop.probes));
     }
     screen.field_if_any("", (!figures.is_empty()).then(|| figures.join(", ")));
 }
