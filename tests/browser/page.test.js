@@ -43,7 +43,7 @@ for (const [name, viewport] of [["chromium", PHONE], ["firefox", DESKTOP]]) {
     assert.equal(await chartBox(page), liveChart, "the chart stays where it was");
     assert.equal(await page.evaluate(() => document.activeElement.id), "start");
     const announced = await page.evaluate(() => window.seen.announced.join("\n"));
-    assert.match(announced, /Measuring download[^]*Measuring upload[^]*Download .*Mbit\/s/);
+    assert.match(announced, /Measuring download[^]*Measuring upload[^]*Download: .*Mbit\/s/);
     const origins = await page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => new URL(name).origin));
     assert.deepEqual([...new Set(origins)], [new URL(daemon.url).origin]);
     await assertCalm(page);

@@ -116,7 +116,8 @@ impl Canvas {
 
     pub fn width(&self, text: &str, pen: Pen) -> f32 {
         let (font, scale) = self.font(pen);
-        text.chars().map(|c| scale * font.h_advance_unscaled(font.glyph_id(c))).sum()
+        let glyphs = text.chars().map(|c| font.glyph_id(c)).filter(|glyph| glyph.0 != 0);
+        glyphs.map(|glyph| scale * font.h_advance_unscaled(glyph)).sum()
     }
 
     /// Breaks `text` into at most `lines` lines, and ends it with an ellipsis if that is too few.

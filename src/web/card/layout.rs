@@ -21,6 +21,7 @@ const RIGHT: f32 = 1140.0;
 /// The most that a logo takes. export.js draws in the same place.
 const LOGO_SIZE: [f32; 2] = [240.0, 48.0];
 const MOST_POINTS: usize = 300;
+const MOST_GAPS: usize = 16;
 
 fn pen(size: f32, colour: Colour) -> Pen {
     Pen { size, bold: false, colour }
@@ -62,7 +63,7 @@ pub fn draw(result: &TestResult, brand: &Brand, words: &Words, width: u32, heigh
     }
 
     let top = if result.chart.is_some() { 145.0 } else { 235.0 };
-    let columns = [(LEFT, 330.0, 88.0), (400.0, 330.0, 88.0), (740.0, 220.0, 64.0), (975.0, 165.0, 64.0)];
+    let columns = [(LEFT, 315.0, 88.0), (400.0, 315.0, 88.0), (740.0, 220.0, 64.0), (975.0, 165.0, 64.0)];
     for (figure, (x, width, size)) in figures(result, words, colours).into_iter().zip(columns) {
         let heading = format!("{}   {}", figure.label, figure.caveat.as_deref().unwrap_or_default());
         let label_size = canvas.fitted(&heading, bold(24.0, INK), width).size;
@@ -170,28 +171,29 @@ fn draw_chart(canvas: &mut Canvas, chart: &Chart, colours: [Colour; 2]) {
     let alone = [&chart.download, &chart.upload].into_iter().zip(colours);
     let alone = alone.filter_map(|(trace, colour)| Some((trace.as_ref()?, colour)));
     let traces = alone.chain(chart.both.iter().flatten().zip(colours));
+    let gaps: Vec<_> = traces.clone().flat_map(|(trace, _)| &trace.gaps_s).take(MOST_GAPS).collect();
     let rates: Vec<_> = traces.map(|(trace, colour)| (trace.mbps.as_slice(), colour)).collect();
     let pings = [(chart.latency_ms.as_slice(), LATENCY)];
     let span = rates.iter().chain(&pings).flat_map(|(points, _)| *points).fold(1.0, |span, [t, _]| t.max(span));
+    let share = |part: f64, whole: f64| (part / whole).clamp(0.0, 1.0) as f32;
+    let x = |t: f64| LEFT + (RIGHT - LEFT) * share(t, span);
+    // No line is drawn through a time without samples.
+    let breaks: Vec<f32> = gaps.iter().map(|[from, to]| x((from + to) / 2.0)).collect();
 
     for (series, top, floor) in [(&rates[..], 300.0, 400.0), (&pings[..], 418.0, 472.0)] {
         canvas.line(&[[LEFT, floor], [RIGHT, floor]], 1.5, RULE);
         let highest = series.iter().map(|(points, _)| ceiling(points)).fold(0.01, f64::max);
         for &(points, colour) in series {
-            let share = |part: f64, whole: f64| (part / whole).clamp(0.0, 1.0) as f32;
             let mut line: Vec<_> = points
                 .iter()
                 .step_by(points.len() / MOST_POINTS + 1)
-                .map(|&[t, value]| {
-                    [LEFT + (RIGHT - LEFT) * share(t, span), floor - (floor - top) * share(value, highest)]
-                })
+                .map(|&[t, value]| [x(t), floor - (floor - top) * share(value, highest)])
                 .collect();
             // Posted points may come in any order, and a line that doubles back is slow to draw.
             line.sort_by(|a, b| a[0].total_cmp(&b[0]));
-            canvas.line(&line, 3.0, colour);
-            if let (Some(&[first, _]), Some(&[last, _])) = (line.first(), line.last()) {
-                line.extend([[last, floor], [first, floor]]);
-                canvas.area(&line, colour);
+            for run in line.chunk_by(|a, b| !breaks.iter().any(|at| (a[0]..b[0]).contains(at))) {
+                canvas.line(run, 3.0, colour);
+                canvas.area(&[run, &[[run[run.len() - 1][0], floor], [run[0][0], floor]]].concat(), colour);
             }
         }
     }

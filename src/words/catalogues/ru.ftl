@@ -2,8 +2,8 @@
 
 decimal-mark = ,
 percent = { $number } %
-unit-mbits = Мбит/с
-unit-gbits = Гбит/с
+unit-mbits = Мбит/⁠с
+unit-gbits = Гбит/⁠с
 unit-ms = мс
 unit-s = с
 unit-kb = кБ
@@ -90,7 +90,7 @@ result = Результат
     .operators-job = С вашей стороны менять нечего. Сообщите владельцу сервера.
     .unstored = Результат не сохранён, поэтому поддержка не найдёт его по номеру. Отправьте его кнопкой «Копировать текст».
 tag =
-    .at-least = мин.
+    .at-least = не менее
     .doubtful = неточно
     .quick = прибл.
 use =

@@ -95,7 +95,7 @@ function marks(chart, idle, shortest) {
       const [left, side] = isAlone && x(start_s) < 70 ? [x(start_s), {}] : [100, right];
       return text(left, RATE.floor, t(isAlone ? name : "both"), { class: isAlone ? name : "", dy: 15, ...side });
     }),
-    ...gaps.map(([from, to]) => x(to - from) > 8 && text(x((from + to) / 2), RATE.floor, t("chart.gap"), { "text-anchor": "middle" })),
+    ...gaps.map(([from, to]) => x(to - from) > 8 && text(x((from + to) / 2), RATE.floor, t("chart.gap"), { "data-gap": "", "text-anchor": "middle" })),
     text(0, RATE.top, t("speed"), { class: "" }),
     text(0, DELAY.top, t("latency"), { class: "latency" }),
     traces.length > 0 && text(100, RATE.top, rateScale, right),

@@ -113,5 +113,5 @@ export function packetsView(result) {
     if (phases.length > 1) rows.push(row("packets.queue", (figures) => delay(figures[`${way}_added_ms`])));
     return table([t(`packets.${way}`), ...phases.map(({ name }) => t(name))], rows);
   });
-  return h("div", { class: "facts" }, ...tables);
+  return h("div", { class: "facts packets" }, ...tables);
 }
