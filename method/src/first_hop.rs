@@ -83,7 +83,8 @@ pub fn locate(recording: &Recording, path: &WholePath) -> Option<(FirstHop, Vec<
     // The same stretch as that of the loaded latency.
     let loaded = |trace: &Trace| median(samples.between(trace.start_s.midpoint(trace.ramp_end_s), trace.end_s));
     let loaded_ms = [&path.chart.download, &path.chart.upload].map(|trace| trace.as_ref().and_then(loaded));
-    let resting_ms = idle_ms.or_else(|| quantile(&samples.between(0.0, f64::INFINITY), 0.0));
+    let least_ms = quantile(&samples.between(0.0, f64::INFINITY), 0.0);
+    let resting_ms = idle_ms.or(least_ms);
 
     let queues = Direction::ALL.into_iter().filter_map(|direction| {
         let hop_ms = loaded_ms[direction as usize].zip(resting_ms).map(|(loaded, resting)| loaded - resting);
@@ -97,7 +98,7 @@ pub fn locate(recording: &Recording, path: &WholePath) -> Option<(FirstHop, Vec<
     let verdict = match samples.kind {
         HopKind::Remote => HopVerdict::Remote,
         _ if any(Answer::Yes) => HopVerdict::Local,
-        HopKind::Bridge => HopVerdict::Bridge,
+        HopKind::Bridge if least_ms.is_none_or(|ms| ms < SLOWEST_BRIDGE_MS) => HopVerdict::Bridge,
         _ if samples.replies.is_empty() => HopVerdict::Silent,
         _ if is_limited(samples, path_loss) => HopVerdict::Limited,
         _ if any(Answer::Unobservable) => HopVerdict::Unclear,
@@ -219,6 +220,7 @@ mod tests {
             Case { answers: |number| number % 60 != 0, ..LOSSY },
         ];
         assert_eq!(local.map(verdict), [HopVerdict::Local; 4]);
+        assert_eq!(verdict(Case { kind: HopKind::Bridge, ..BLOATED }), HopVerdict::Beyond, "no bridge takes 2 ms");
         assert_eq!([BLOATED, LOSSY, CLEAN].map(verdict), [HopVerdict::Beyond, HopVerdict::Beyond, HopVerdict::Clean]);
     }
 
@@ -235,7 +237,7 @@ mod tests {
             (Case { answers: |_| false, ..BLOATED }, HopVerdict::Silent),
             (Case { answers: |number| number % 50 == 0, ..BLOATED }, HopVerdict::Limited),
             (Case { answers: |number| number % 2 == 0, ..LOSSY }, HopVerdict::Limited),
-            (Case { kind: HopKind::Bridge, ..BLOATED }, HopVerdict::Bridge),
+            (Case { kind: HopKind::Bridge, hop_ms: [0.1; 2], ..BLOATED }, HopVerdict::Bridge),
             (Case { kind: HopKind::Remote, hop_ms: [2.0, 90.0], ..BLOATED }, HopVerdict::Remote),
             (Case { hop_ms: [2.0, 40.0], ..BLOATED }, HopVerdict::Unclear),
             (Case { loss_percent: 0.3, ..CLEAN }, HopVerdict::Unclear),

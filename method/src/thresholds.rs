@@ -399,6 +399,8 @@ pub mod first_hop {
     pub const MOST_PROBES: usize = 5000;
     /// So many replies fit in a load even at one a second, and their median outvotes a late one.
     pub const LEAST_REPLIES: usize = 3;
+    /// A bridge on the client's own host answers in microseconds. A slower first hop lies beyond the host.
+    pub const SLOWEST_BRIDGE_MS: f64 = 0.5;
     /// Busy Wi-Fi adds a few milliseconds even where it is not the bottleneck.
     pub const LOCAL_QUEUE_MS: f64 = 10.0;
     /// The first hop's share of the path's added delay from which the queue is local, and up to which it is not.

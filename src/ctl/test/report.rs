@@ -17,7 +17,9 @@ pub fn show(screen: &mut Screen, server: Option<&Target>, outcome: &Outcome) {
         screen.field(name, &rate(figures, result.trust));
     }
     screen.field_if_any("Both at once", result.both.as_ref().map(both));
-    screen.line("");
+    if outcome.directions().next().is_some() {
+        screen.line("");
+    }
     show_latencies(screen, outcome);
     super::packets::show(screen, result);
     screen.field_if_any("Bufferbloat", bufferbloat(outcome));
@@ -136,7 +138,7 @@ fn details(result: &TestResult) -> Option<String> {
         path.proxied.then(|| "through a proxy".to_owned()),
         path.streams.map(|count| format!("{count} stream{}", if count == 1 { "" } else { "s" })),
         result.duration_s.map(|seconds| format!("{seconds:.1} s")),
-        result.bytes.map(text::bytes),
+        result.bytes.filter(|bytes| *bytes > 0).map(text::bytes),
     ])
 }
 
