@@ -2,11 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
-use utoipa::ToSchema;
 
 /// Which way the load flows, as the client sees it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, IntoStaticStr)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Direction {
@@ -24,8 +23,8 @@ impl Direction {
 }
 
 /// Whether the figures describe the line. A bad line, measured well, is `good`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema, IntoStaticStr)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, IntoStaticStr)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Trust {
@@ -41,8 +40,8 @@ impl Trust {
 }
 
 /// Round-trip times in milliseconds. Other people's clients report no tail.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 pub struct Latency {
     pub median: f64,
     pub p95: Option<f64>,
@@ -52,16 +51,16 @@ pub struct Latency {
 }
 
 /// The line before any load.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(default)]
 pub struct Idle {
     pub latency_ms: Option<Latency>,
 }
 
 /// One direction under load. Rates are payload, in Mbit/s.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(default)]
 pub struct Throughput {
     /// Null when the transfer failed.
@@ -69,10 +68,10 @@ pub struct Throughput {
     pub low_mbps: Option<f64>,
     pub high_mbps: Option<f64>,
     /// The stretch that the figure describes, in seconds from this direction's first load packet.
-    #[schema(value_type = Option<Vec<f64>>)]
+    #[cfg_attr(feature = "schemas", schema(value_type = Option<Vec<f64>>))]
     pub window_s: Option<[f64; 2]>,
     /// The 10th and the 90th percentile of the rate in that stretch, second by second.
-    #[schema(value_type = Option<Vec<f64>>)]
+    #[cfg_attr(feature = "schemas", schema(value_type = Option<Vec<f64>>))]
     pub range_mbps: Option<[f64; 2]>,
     /// The rate varied by enough for the range to be shown beside the figure.
     pub varies: bool,
@@ -94,21 +93,21 @@ pub struct Throughput {
 }
 
 /// The line while both directions were under load.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(default)]
 pub struct Both {
     pub download: Share,
     pub upload: Share,
     pub latency_ms: Option<Latency>,
     /// The stretch that the figures describe, in seconds since the test began.
-    #[schema(value_type = Option<Vec<f64>>)]
+    #[cfg_attr(feature = "schemas", schema(value_type = Option<Vec<f64>>))]
     pub window_s: Option<[f64; 2]>,
 }
 
 /// What one direction delivered beside the other.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(default)]
 pub struct Share {
     /// Null when the transfers failed.
@@ -118,8 +117,8 @@ pub struct Share {
 }
 
 /// The bufferbloat grade, by the latency that load adds.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema, IntoStaticStr)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, IntoStaticStr)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 pub enum Grade {
     #[strum(serialize = "A+")]
     #[serde(rename = "A+")]
@@ -138,8 +137,8 @@ impl Grade {
 }
 
 /// How well the line suits one use.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema, IntoStaticStr)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, IntoStaticStr)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Rating {
@@ -156,8 +155,8 @@ impl Rating {
 }
 
 /// A use is null when the test lacks a figure that it depends on.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(default)]
 pub struct Fitness {
     pub streaming: Option<Rating>,
@@ -169,8 +168,8 @@ pub struct Fitness {
 pub type Point = [f64; 2];
 
 /// When one direction ran, in seconds since the test began.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(default)]
 pub struct Trace {
     pub start_s: f64,
@@ -178,25 +177,25 @@ pub struct Trace {
     pub ramp_end_s: f64,
     pub end_s: f64,
     /// Pairs of seconds and Mbit/s.
-    #[schema(value_type = Vec<Vec<f64>>)]
+    #[cfg_attr(feature = "schemas", schema(value_type = Vec<Vec<f64>>))]
     pub mbps: Vec<Point>,
     /// The start and the end of each stretch in which the server stood still, and so took no samples.
-    #[schema(value_type = Vec<Vec<f64>>)]
+    #[cfg_attr(feature = "schemas", schema(value_type = Vec<Vec<f64>>))]
     pub gaps_s: Vec<[f64; 2]>,
 }
 
 /// Throughput and latency on one time axis, thinned to a few hundred points.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(default)]
 pub struct Chart {
     pub download: Option<Trace>,
     pub upload: Option<Trace>,
     /// The download and the upload while they ran side by side.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<Vec<Trace>>)]
+    #[cfg_attr(feature = "schemas", schema(value_type = Option<Vec<Trace>>))]
     pub both: Option<[Trace; 2]>,
     /// Pairs of seconds and milliseconds.
-    #[schema(value_type = Vec<Vec<f64>>)]
+    #[cfg_attr(feature = "schemas", schema(value_type = Vec<Vec<f64>>))]
     pub latency_ms: Vec<Point>,
 }

@@ -4,7 +4,6 @@
 //! they only locate one that the whole path shows.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use crate::evidence::Answer;
 use crate::figures::{Chart, Direction, Idle, Throughput, Trace};
@@ -16,8 +15,8 @@ use crate::thresholds::first_hop::*;
 use crate::thresholds::{BUFFERBLOAT_MS, LEAST_LOST};
 
 /// Where the delay or the loss arises. All but the first three say why that cannot be told.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum HopVerdict {
     /// Between the client and its router.
@@ -40,8 +39,8 @@ pub enum HopVerdict {
 }
 
 /// The first hop during a test. Round trips are medians.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 pub struct FirstHop {
     pub verdict: HopVerdict,
     pub idle_ms: Option<f64>,

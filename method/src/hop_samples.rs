@@ -1,15 +1,14 @@
 //! A client's probes of the first hop on its way to the server: its router, as a rule.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use crate::figures::Point;
 use crate::thresholds::first_hop::MOST_PROBES;
 use crate::thresholds::{CLOCK_SLACK_S, LONGEST_PING_MS};
 
 /// What a first hop is, as far as the route shows.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum HopKind {
     /// A router on the local network.
@@ -21,13 +20,13 @@ pub enum HopKind {
     Remote,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 pub struct HopSamples {
     pub kind: HopKind,
     /// When a probe left, and how many milliseconds its reply took.
     #[serde(default)]
-    #[schema(value_type = Vec<Vec<f64>>)]
+    #[cfg_attr(feature = "schemas", schema(value_type = Vec<Vec<f64>>))]
     pub replies: Vec<Point>,
     /// When each probe left that got no reply.
     #[serde(default)]

@@ -1,13 +1,12 @@
 //! What the packets beside a test come to.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use crate::figures::Latency;
 
 /// Small UDP packets and their replies, by what the line was doing. A part without packets is null.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(default)]
 pub struct Packets {
     pub idle: Option<PacketFigures>,
@@ -18,13 +17,13 @@ pub struct Packets {
     /// The whole test, with the time between its phases.
     pub total: PacketFigures,
     /// In a stability test: a time, and the packets lost around it on the way down and on the way up.
-    #[schema(value_type = Vec<Vec<f64>>)]
+    #[cfg_attr(feature = "schemas", schema(value_type = Vec<Vec<f64>>))]
     pub losses: Vec<[f64; 3]>,
 }
 
 /// `up` is the way of the client's packets, and `down` that of the server's replies.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(default)]
 pub struct PacketFigures {
     /// Packets that the client sent.
@@ -54,8 +53,8 @@ pub struct PacketFigures {
 }
 
 /// Why a result has no `packets`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum NoPackets {
     /// No UDP packet got through and back.
@@ -70,8 +69,8 @@ pub enum NoPackets {
 }
 
 /// The counts up to the latest packet that has come back.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 pub struct LivePackets {
     pub sent: u32,
     pub down_lost: u32,

@@ -1,7 +1,6 @@
 //! The stamps of the packets beside a test. They are microseconds, on the clock of the end that took them.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use crate::figures::Point;
 use crate::packet_figures::{LivePackets, NoPackets, Packets};
@@ -19,14 +18,14 @@ pub struct Arrival {
 }
 
 /// The replies that a client has received.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(default)]
 pub struct Replies {
     /// How many replies came before these. Begin at the plan's `heard`, so that a lost report loses none.
     pub from: u32,
     /// A packet's number, and the microsecond at which its reply came, in order of arrival.
-    #[schema(value_type = Vec<Vec<u32>>)]
+    #[cfg_attr(feature = "schemas", schema(value_type = Vec<Vec<u32>>))]
     pub received: Vec<[u32; 2]>,
     /// How many packets the client has sent, and when it sent the last. Both are 0 if `received` is cut short.
     pub sent: u32,

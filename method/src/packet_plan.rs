@@ -1,15 +1,14 @@
 //! How fast a client is to send packets.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use crate::packet_figures::LivePackets;
 use crate::protocol::{Kind, Live, Phase, Step};
 use crate::recording::Recording;
 use crate::thresholds::packets::*;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(default)]
 pub struct PacketPlan {
     /// The time from one packet to the next. With 0, send none.

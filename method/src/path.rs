@@ -1,11 +1,10 @@
 //! What lies between a client and speedd.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 /// What a client's probes showed. It holds no free text, as it comes from strangers.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(default)]
 pub struct PathEvidence {
     /// The client's connections end at something other than speedd.
@@ -22,16 +21,16 @@ pub struct PathEvidence {
     pub compresses: bool,
     pub caches: bool,
     /// Behind a proxy, the largest request body that passed. A test sends none larger.
-    #[cfg_attr(feature = "typescript", ts(type = "number | null"))]
+    #[cfg_attr(feature = "schemas", ts(type = "number | null"))]
     pub largest_upload: Option<u64>,
     /// The smallest request body that the proxy refused.
-    #[cfg_attr(feature = "typescript", ts(type = "number | null"))]
+    #[cfg_attr(feature = "schemas", ts(type = "number | null"))]
     pub refused_upload: Option<u64>,
 }
 
 /// The proxies that name themselves in their replies.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ProxySoftware {
     Nginx,

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
-use utoipa::ToSchema;
 
 use crate::figures::{Direction, Point};
 use crate::hop_samples::HopSamples;
@@ -13,8 +12,8 @@ use crate::path::PathEvidence;
 use crate::thresholds::{self, Timing};
 
 /// What a test consists of.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, IntoStaticStr)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Kind {
@@ -90,8 +89,8 @@ impl Choices {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Phase {
     /// The server waits for `path` in a report.
@@ -110,8 +109,8 @@ pub enum Phase {
 }
 
 /// What a client is to do now.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 pub struct Step {
     /// When it changes, drop all transfers and start this step's.
     pub number: u32,
@@ -138,8 +137,8 @@ impl Step {
 }
 
 /// Figures to show while a direction is under load.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 pub struct Live {
     /// The rate just now.
     pub mbps: f64,
@@ -153,8 +152,8 @@ pub struct Live {
 }
 
 /// What a client has seen since its last report. Times are seconds since the test left the queue.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(default)]
 pub struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -163,10 +162,10 @@ pub struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub http: Option<String>,
     /// When an earlier report was sent, and how many milliseconds its reply took.
-    #[schema(value_type = Vec<Vec<f64>>)]
+    #[cfg_attr(feature = "schemas", schema(value_type = Vec<Vec<f64>>))]
     pub pings: Vec<Point>,
     /// A time, and the bytes downloaded by then.
-    #[schema(value_type = Vec<Vec<f64>>)]
+    #[cfg_attr(feature = "schemas", schema(value_type = Vec<Vec<f64>>))]
     pub received: Vec<Point>,
     pub failures: Vec<Failure>,
     /// How near the client was to the limit of its processor, from 0 to 1.
@@ -184,8 +183,8 @@ pub struct Report {
 }
 
 /// A transfer that did not finish.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 pub struct Failure {
     pub step: u32,
     /// Null if the connection broke. A 2xx status means that the reply was not speedd's.

@@ -1,10 +1,10 @@
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use crate::config::HttpVersion;
 
 /// The connection that a request came on, as the server sees it.
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(utoipa::ToSchema))]
 pub struct ConnectionInfo {
     pub http: HttpVersion,
     pub tls: bool,
@@ -13,7 +13,8 @@ pub struct ConnectionInfo {
 }
 
 /// A port that serves the test.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(utoipa::ToSchema))]
 pub struct Listener {
     pub http: HttpVersion,
     pub tls: bool,

@@ -1,11 +1,10 @@
 //! What the server tells a client that looks for a proxy.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 /// A request as it reached speedd, to hold against what the client sent.
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS, utoipa::ToSchema))]
 pub struct SeenRequest {
     /// It bore a forwarding header, or came by the PROXY protocol or from a trusted proxy.
     pub forwarded: bool,
@@ -19,15 +18,16 @@ pub struct SeenRequest {
 }
 
 /// What speedd knows of the proxy that a request came through.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(utoipa::ToSchema))]
 pub struct SeenProxy {
     /// What it sends with. Null unless it runs on speedd's host.
     pub congestion_control: Option<String>,
 }
 
 /// An upload as it reached speedd.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS, utoipa::ToSchema))]
 pub struct SeenUpload {
     /// From the end of the headers to the last byte of the body.
     pub receive_ms: f64,

@@ -1,12 +1,11 @@
 //! How busy the server is, and how much of its budgets is used.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::Notice;
 
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS, utoipa::ToSchema))]
 pub struct Load {
     /// Tests that hold a place.
     pub running: usize,
@@ -24,8 +23,8 @@ pub struct Load {
 }
 
 /// Bytes that clients outside the exempt ranges moved in a UTC day or month.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS, utoipa::ToSchema))]
 pub struct Usage {
     pub used_bytes: u64,
     /// `null` if there is no limit.
@@ -39,10 +38,10 @@ impl Usage {
 }
 
 /// The caller, as the server judges it.
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS, utoipa::ToSchema))]
 pub struct ClientInfo {
-    #[schema(value_type = String)]
+    #[cfg_attr(test, schema(value_type = String))]
     pub ip: std::net::IpAddr,
     /// Whether budgets and per-client caps are skipped.
     pub exempt: bool,

@@ -2,7 +2,6 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
 
 use super::packets::{NoPackets, Packets};
 #[cfg(test)]
@@ -11,11 +10,11 @@ pub use speedd_method::{
     Both, Chart, Direction, FindingCode, FirstHop, Fitness, Grade, HopVerdict, Idle, Kind, Latency, Throughput, Trust,
 };
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS, utoipa::ToSchema))]
 pub struct TestResult {
     pub id: String,
-    #[schema(value_type = String, format = DateTime)]
+    #[cfg_attr(test, schema(value_type = String, format = DateTime))]
     #[cfg_attr(test, ts(type = "string"))]
     pub time: Timestamp,
     /// A label from the user, such as a ticket number.
@@ -35,7 +34,7 @@ pub struct TestResult {
     pub summary: String,
     /// What `summary` is made from, so that it can be told in another language.
     #[serde(default, skip_serializing_if = "serde_json::Map::is_empty")]
-    #[schema(value_type = Object)]
+    #[cfg_attr(test, schema(value_type = Object))]
     #[cfg_attr(test, ts(skip))]
     pub summary_params: serde_json::Map<String, serde_json::Value>,
     pub idle: Idle,
@@ -64,15 +63,15 @@ pub struct TestResult {
 }
 
 /// Something that held the line or the test back.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS, utoipa::ToSchema))]
 pub struct Finding {
     pub code: FindingCode,
     /// Null when it concerns the whole test.
     pub direction: Option<Direction>,
     /// The figures in `message`, and a `kind` that tells apart the causes of one code. Empty under method 1.
     #[serde(default)]
-    #[schema(value_type = Object)]
+    #[cfg_attr(test, schema(value_type = Object))]
     #[cfg_attr(test, ts(type = "Record<string, unknown>"))]
     pub params: serde_json::Map<String, serde_json::Value>,
     /// What was seen, with the figures.
@@ -81,8 +80,8 @@ pub struct Finding {
 }
 
 /// What a client says that it can take, beyond what the first release gave.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Ability {
     /// It tolerates finding codes that it does not know.
@@ -93,17 +92,18 @@ pub enum Ability {
 }
 
 /// The query of a request for a stored result.
-#[derive(Debug, Clone, Copy, Default, Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[cfg_attr(test, derive(utoipa::IntoParams))]
+#[cfg_attr(test, into_params(parameter_in = Query))]
 pub struct ResultQuery {
     /// `any_finding`, to get the findings whose codes are newer than the first release.
-    #[param(value_type = Option<String>)]
+    #[cfg_attr(test, param(value_type = Option<String>))]
     pub understands: Option<Ability>,
 }
 
 /// Who computed the figures.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, strum::IntoStaticStr)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, strum::IntoStaticStr)]
+#[cfg_attr(test, derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Source {
@@ -127,8 +127,8 @@ impl Source {
 }
 
 /// How the load travelled.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(default)]
 pub struct TestPath {
     /// `1.1`, `2` or `3`, as the client saw it.
@@ -141,8 +141,8 @@ pub struct TestPath {
     pub proxied: bool,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(default)]
 pub struct TestClient {
     /// Never in a public result.

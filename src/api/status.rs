@@ -1,11 +1,10 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::{Load, Storage, Tuning, WatchStatus};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum State {
     Ok,
@@ -13,7 +12,8 @@ pub enum State {
 }
 
 /// How the server is. The public route leaves out whatever names the host's files or users.
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(utoipa::ToSchema))]
 pub struct Status {
     pub state: State,
     pub version: String,
@@ -30,7 +30,7 @@ pub struct Status {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub storage: Option<Storage>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<Object>)]
+    #[cfg_attr(test, schema(value_type = Option<Object>))]
     pub watch: Option<WatchStatus>,
 }
 
@@ -48,8 +48,8 @@ impl Status {
 }
 
 /// Something that an administrator should know, and what to do about it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS, utoipa::ToSchema))]
 pub struct Notice {
     pub message: String,
     pub advice: Option<String>,
@@ -67,12 +67,13 @@ impl Notice {
 }
 
 /// The serving process.
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(utoipa::ToSchema))]
 pub struct Daemon {
     pub pid: u32,
     pub user: String,
     pub uid: u32,
-    #[schema(value_type = String, format = DateTime)]
+    #[cfg_attr(test, schema(value_type = String, format = DateTime))]
     pub started: Timestamp,
     /// Where to open the page, the most useful first.
     pub urls: Vec<String>,
@@ -87,11 +88,12 @@ pub struct Daemon {
     pub congestion_control: String,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(utoipa::ToSchema))]
 pub struct Certificate {
     /// `files`, `acme` or `self_signed`.
     pub source: String,
-    #[schema(value_type = String, format = DateTime)]
+    #[cfg_attr(test, schema(value_type = String, format = DateTime))]
     pub not_after: Timestamp,
     pub names: Vec<String>,
 }

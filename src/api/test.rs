@@ -1,14 +1,13 @@
 //! Starting a test and following it.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::packets::{Invitation, PacketPlan, Transport};
 use super::result::{Ability, Direction, Kind};
 pub use speedd_method::{Failure, Live, Phase, Report, Step};
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS, utoipa::ToSchema))]
 #[serde(default)]
 pub struct NewTest {
     /// What the test consists of.
@@ -20,26 +19,26 @@ pub struct NewTest {
     /// Test this direction alone.
     pub only: Option<Direction>,
     /// A label for the result, of at most 128 characters.
-    #[schema(max_length = 128)]
+    #[cfg_attr(test, schema(max_length = 128))]
     pub reference: Option<String>,
     /// The client's name, of at most 32 letters, digits and dashes.
-    #[schema(pattern = "^[A-Za-z0-9-]{1,32}$")]
+    #[cfg_attr(test, schema(pattern = "^[A-Za-z0-9-]{1,32}$"))]
     pub tool: Option<String>,
     /// The length of a stability test: at most 600, and 60 if unset.
-    #[schema(minimum = 1, maximum = 600)]
+    #[cfg_attr(test, schema(minimum = 1, maximum = 600))]
     pub seconds: Option<u32>,
     /// How the client sends UDP packets beside the test, if it does.
     pub packets: Option<Transport>,
     /// Do not store the result.
     pub unstored: bool,
     /// What the client can take. It is sent nothing that needs another ability.
-    #[schema(value_type = Vec<String>)]
+    #[cfg_attr(test, schema(value_type = Vec<String>))]
     pub understands: Vec<Ability>,
 }
 
 /// Where a test stands. It has either a `position` or a `step`.
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS, utoipa::ToSchema))]
 pub struct TestState {
     /// Whoever knows it can steer the test. The result gets another id.
     pub id: String,
@@ -58,7 +57,8 @@ pub struct TestState {
 }
 
 /// The reply to an upload, sent after its last byte.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[cfg_attr(test, derive(utoipa::ToSchema))]
 pub struct Uploaded {
     pub bytes: u64,
 }

@@ -1,12 +1,11 @@
 //! What the host's network settings are, against what speedd wants them to be.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::Notice;
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS, utoipa::ToSchema))]
 pub struct Tuning {
     /// `apply`, `verify` or `off`.
     pub mode: String,
@@ -17,8 +16,8 @@ pub struct Tuning {
 }
 
 /// One setting, as read back from the kernel or the disk.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS, utoipa::ToSchema))]
 pub struct Check {
     /// A sysctl key, `module tcp_bbr`, `qdisc INTERFACE` or the path of a drop-in.
     pub name: String,

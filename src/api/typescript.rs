@@ -6,7 +6,7 @@ use std::{env, fs};
 use ts_rs::{Config, TS, TypeVisitor};
 
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/web/api.d.ts");
-const UPDATE: &str = "UPDATE_TYPES=1 cargo test --lib typescript";
+const UPDATE: &str = "UPDATE_TYPES=1 cargo test --lib committed";
 
 /// The types that scripts use. What these name comes along.
 fn visit_roots(types: &mut Declarations) {

@@ -9,9 +9,12 @@ use axum::{Extension, Json, Router};
 use http::{HeaderName, HeaderValue, header};
 
 use super::App;
-use crate::api::{ConnectionInfo, Listener, Status};
+use crate::api::ConnectionInfo;
+#[cfg(test)]
+use crate::api::{Listener, Status};
 use crate::net::Connection;
 
+#[cfg(test)]
 #[derive(utoipa::OpenApi)]
 #[openapi(paths(health, ping, status, connection, listeners))]
 pub struct Doc;
@@ -32,13 +35,13 @@ pub fn routes(_: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
 }
 
 /// Whether the daemon serves at all
-#[utoipa::path(get, path = "/healthz", responses((status = 200, description = "It serves, even if degraded")))]
+#[cfg_attr(test, utoipa::path(get, path = "/healthz", responses((status = 200, description = "It serves, even if degraded"))))]
 async fn health() -> impl IntoResponse {
     (no_store(), "ok\n")
 }
 
 /// An empty reply, for timing a round trip
-#[utoipa::path(get, path = "/api/v1/ping", responses((status = 200, description = "No body")))]
+#[cfg_attr(test, utoipa::path(get, path = "/api/v1/ping", responses((status = 200, description = "No body"))))]
 async fn ping() -> Response {
     ping_reply()
 }
@@ -48,13 +51,13 @@ pub fn ping_reply() -> Response {
 }
 
 /// The public part of the status
-#[utoipa::path(get, path = "/api/v1/status", responses((status = 200, description = "The status", body = Status)))]
+#[cfg_attr(test, utoipa::path(get, path = "/api/v1/status", responses((status = 200, description = "The status", body = Status))))]
 async fn status(State(app): State<Arc<App>>) -> impl IntoResponse {
     (no_store(), Json(app.public_status()))
 }
 
 /// The protocol and congestion control of this very connection
-#[utoipa::path(get, path = "/api/v1/connection", responses((status = 200, description = "The connection", body = ConnectionInfo)))]
+#[cfg_attr(test, utoipa::path(get, path = "/api/v1/connection", responses((status = 200, description = "The connection", body = ConnectionInfo))))]
 async fn connection(Extension(connection): Extension<Arc<Connection>>) -> impl IntoResponse {
     let info = ConnectionInfo {
         http: connection.http,
@@ -65,7 +68,7 @@ async fn connection(Extension(connection): Extension<Arc<Connection>>) -> impl I
 }
 
 /// Every port that serves the test, the main ones first
-#[utoipa::path(get, path = "/api/v1/listeners", responses((status = 200, description = "The ports", body = [Listener])))]
+#[cfg_attr(test, utoipa::path(get, path = "/api/v1/listeners", responses((status = 200, description = "The ports", body = [Listener]))))]
 async fn listeners(State(app): State<Arc<App>>) -> impl IntoResponse {
     (no_store(), Json(app.listeners.clone()))
 }

@@ -13,11 +13,12 @@ use axum::{Extension, Json, Router};
 use futures_util::{StreamExt, stream};
 use http::{Version, header};
 use serde::Deserialize;
-use utoipa::{IntoParams, OpenApi};
 
 use super::client::Client;
 use super::{ApiError, App, payload_headers};
-use crate::api::{Direction, ErrorBody, SeenProxy, SeenRequest, SeenUpload};
+#[cfg(test)]
+use crate::api::ErrorBody;
+use crate::api::{Direction, SeenProxy, SeenRequest, SeenUpload};
 use crate::net;
 use crate::net::Connection;
 
@@ -26,7 +27,8 @@ const DRIP_BYTES: usize = 1024;
 /// Well over the 200 ms for which the kernel holds what HAProxy sends with `MSG_MORE`.
 const DRIP_PAUSE: Duration = Duration::from_millis(500);
 
-#[derive(OpenApi)]
+#[cfg(test)]
+#[derive(utoipa::OpenApi)]
 #[openapi(paths(inspect_request, inspect_proxy, inspect_reply, inspect_upload))]
 pub struct Doc;
 
@@ -39,8 +41,8 @@ pub fn routes(_: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
 }
 
 /// Describes this request as it arrived.
-#[utoipa::path(get, path = "/api/v1/inspect/request", tag = "inspect",
-    responses((status = 200, description = "The request as speedd saw it", body = SeenRequest)))]
+#[cfg_attr(test, utoipa::path(get, path = "/api/v1/inspect/request", tag = "inspect",
+    responses((status = 200, description = "The request as speedd saw it", body = SeenRequest))))]
 async fn inspect_request(
     Extension(connection): Extension<Arc<Connection>>,
     client: Client,
@@ -59,15 +61,16 @@ async fn inspect_request(
 }
 
 /// Describes the proxy that this request came through.
-#[utoipa::path(get, path = "/api/v1/inspect/proxy", tag = "inspect",
-    responses((status = 200, description = "The proxy as speedd sees it", body = SeenProxy)))]
+#[cfg_attr(test, utoipa::path(get, path = "/api/v1/inspect/proxy", tag = "inspect",
+    responses((status = 200, description = "The proxy as speedd sees it", body = SeenProxy))))]
 async fn inspect_proxy(Extension(connection): Extension<Arc<Connection>>, client: Client) -> impl IntoResponse {
     let congestion_control = net::proxy_congestion_control(&connection, client.ip).await;
     ([(header::CACHE_CONTROL, "no-store")], Json(SeenProxy { congestion_control }))
 }
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(utoipa::IntoParams))]
+#[cfg_attr(test, into_params(parameter_in = Query))]
 struct ReplyQuery {
     /// Declare the length. Only then does nginx show its buffer, but others then hold a few
     /// harmless kilobytes.
@@ -76,8 +79,8 @@ struct ReplyQuery {
 }
 
 /// Sends 1 KiB, pauses for 500 ms, and sends 1 KiB more. Behind a buffer both arrive at once.
-#[utoipa::path(get, path = "/api/v1/inspect/reply", tag = "inspect", params(ReplyQuery),
-    responses((status = 200, description = "Random bytes", content_type = "application/octet-stream")))]
+#[cfg_attr(test, utoipa::path(get, path = "/api/v1/inspect/reply", tag = "inspect", params(ReplyQuery),
+    responses((status = 200, description = "Random bytes", content_type = "application/octet-stream"))))]
 async fn inspect_reply(Query(query): Query<ReplyQuery>) -> impl IntoResponse {
     let drips = stream::iter([Duration::ZERO, DRIP_PAUSE]).then(|pause| async move {
         tokio::time::sleep(pause).await;
@@ -90,20 +93,21 @@ async fn inspect_reply(Query(query): Query<ReplyQuery>) -> impl IntoResponse {
     (headers, Body::from_stream(drips))
 }
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(utoipa::IntoParams))]
+#[cfg_attr(test, into_params(parameter_in = Query))]
 struct UploadQuery {
     /// The running test that these bytes count against.
     test: Option<String>,
 }
 
 /// Drops a body and tells how long it took to arrive. Behind a buffer it takes no time.
-#[utoipa::path(post, path = "/api/v1/inspect/upload", tag = "inspect", params(UploadQuery),
+#[cfg_attr(test, utoipa::path(post, path = "/api/v1/inspect/upload", tag = "inspect", params(UploadQuery),
     request_body(content_type = "application/octet-stream"),
     responses(
         (status = 200, description = "The body has arrived", body = SeenUpload),
         (status = 429, description = "This client is over a limit", body = ErrorBody),
-        (status = 503, description = "The server is busy or over its budget", body = ErrorBody)))]
+        (status = 503, description = "The server is busy or over its budget", body = ErrorBody))))]
 async fn inspect_upload(
     State(app): State<Arc<App>>,
     client: Client,

@@ -8,15 +8,17 @@ use axum::response::Response;
 use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
 use serde::Deserialize;
-use utoipa::{IntoParams, OpenApi};
 
 use super::client::Client;
 use super::{ApiError, App, payload_response};
-use crate::api::{Direction, ErrorBody, Uploaded};
+#[cfg(test)]
+use crate::api::ErrorBody;
+use crate::api::{Direction, Uploaded};
 use crate::net::Connection;
 use crate::net::drain;
 
-#[derive(OpenApi)]
+#[cfg(test)]
+#[derive(utoipa::OpenApi)]
 #[openapi(paths(download, upload))]
 pub struct Doc;
 
@@ -24,15 +26,17 @@ pub fn routes(_: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
     Ok(Router::new().route("/api/v1/download", get(download)).route("/api/v1/upload", post(upload)))
 }
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(utoipa::IntoParams))]
+#[cfg_attr(test, into_params(parameter_in = Query))]
 struct Size {
     /// How many bytes to send.
     bytes: u64,
 }
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(utoipa::IntoParams))]
+#[cfg_attr(test, into_params(parameter_in = Query))]
 struct Membership {
     /// The test that this transfer belongs to, if any.
     test: Option<String>,
@@ -41,14 +45,14 @@ struct Membership {
 }
 
 /// Sends exactly so many random bytes.
-#[utoipa::path(get, path = "/api/v1/download", tag = "transfer", params(Size, Membership),
+#[cfg_attr(test, utoipa::path(get, path = "/api/v1/download", tag = "transfer", params(Size, Membership),
     responses(
         (status = 200, description = "Random bytes", content_type = "application/octet-stream"),
         (status = 400, description = "`bytes` is missing or no whole number", body = ErrorBody),
         (status = 404, description = "No such test is running", body = ErrorBody),
         (status = 409, description = "The test is at another step", body = ErrorBody),
         (status = 429, description = "This client is over a limit", body = ErrorBody),
-        (status = 503, description = "The server is busy or over its budget", body = ErrorBody)))]
+        (status = 503, description = "The server is busy or over its budget", body = ErrorBody))))]
 async fn download(
     State(app): State<Arc<App>>,
     Extension(connection): Extension<Arc<Connection>>,
@@ -74,14 +78,14 @@ pub fn plain_download(app: &App, client: &Client, bytes: u64) -> Result<Response
 }
 
 /// Counts a body of any size and drops it.
-#[utoipa::path(post, path = "/api/v1/upload", tag = "transfer", params(Membership),
+#[cfg_attr(test, utoipa::path(post, path = "/api/v1/upload", tag = "transfer", params(Membership),
     request_body(content_type = "application/octet-stream"),
     responses(
         (status = 200, description = "The last byte has arrived", body = Uploaded),
         (status = 404, description = "No such test is running", body = ErrorBody),
         (status = 409, description = "The test is at another step", body = ErrorBody),
         (status = 429, description = "This client is over a limit", body = ErrorBody),
-        (status = 503, description = "The server is busy or over its budget", body = ErrorBody)))]
+        (status = 503, description = "The server is busy or over its budget", body = ErrorBody))))]
 async fn upload(
     State(app): State<Arc<App>>,
     Extension(connection): Extension<Arc<Connection>>,

@@ -5,4 +5,6 @@ mod identity;
 mod request;
 
 pub use identity::Client;
-pub use request::{Doc, routes};
+#[cfg(test)]
+pub use request::Doc;
+pub use request::routes;

@@ -29,6 +29,7 @@ const FORWARDING_HEADERS: [&str; 9] = [
     "via",
 ];
 
+#[cfg(test)]
 #[derive(utoipa::OpenApi)]
 #[openapi(paths(describe))]
 pub struct Doc;
@@ -101,8 +102,8 @@ pub fn routes(_: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
 }
 
 /// The caller's address, as the server judges it
-#[utoipa::path(get, path = "/api/v1/client", operation_id = "client",
-    responses((status = 200, description = "The caller", body = ClientInfo)))]
+#[cfg_attr(test, utoipa::path(get, path = "/api/v1/client", operation_id = "client",
+    responses((status = 200, description = "The caller", body = ClientInfo))))]
 async fn describe(client: Client) -> impl IntoResponse {
     let info = ClientInfo { ip: client.ip, exempt: client.exempt, via_proxy: client.via_proxy };
     ([(header::CACHE_CONTROL, "no-store")], Json(info))

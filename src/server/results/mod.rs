@@ -11,17 +11,19 @@ use axum::response::IntoResponse;
 use axum::routing::get;
 use axum::{Json, Router};
 use http::{StatusCode, header};
-use utoipa::OpenApi;
 
 pub use control::control_routes;
 
 use super::{ApiError, App};
-use crate::api::{ErrorBody, ResultQuery, TestResult};
+#[cfg(test)]
+use crate::api::ErrorBody;
+use crate::api::{ResultQuery, TestResult};
 use crate::store::StoreError;
 
 const PROVIDER_REFRESH: Duration = Duration::from_secs(10);
 
-#[derive(OpenApi)]
+#[cfg(test)]
+#[derive(utoipa::OpenApi)]
 #[openapi(paths(result))]
 pub struct Doc;
 
@@ -40,7 +42,7 @@ pub fn routes(app: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
 }
 
 /// A stored result. It never holds the client's address.
-#[utoipa::path(
+#[cfg_attr(test, utoipa::path(
     get,
     path = "/api/v1/results/{id}",
     tag = "results",
@@ -50,7 +52,7 @@ pub fn routes(app: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
         (status = 404, description = "There is no such result, or it has expired", body = ErrorBody),
         (status = 503, description = "The database cannot be read", body = ErrorBody),
     ),
-)]
+))]
 async fn result(
     State(app): State<Arc<App>>,
     Path(id): Path<String>,

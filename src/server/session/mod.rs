@@ -12,4 +12,6 @@ mod sampler;
 mod sent;
 
 pub use registry::Sessions;
-pub use routes::{Doc, routes};
+#[cfg(test)]
+pub use routes::Doc;
+pub use routes::routes;

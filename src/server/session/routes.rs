@@ -9,11 +9,12 @@ use axum::{Extension, Json, Router};
 use http::{HeaderMap, StatusCode, header};
 use serde::de::DeserializeOwned;
 use speedd_method::LONGEST_STABILITY_S;
-use utoipa::OpenApi;
 
 use super::lifecycle::{Session, Visitor};
 use super::outcome;
-use crate::api::{ErrorBody, Kind, LONGEST_REFERENCE, NewTest, Report, TestResult, TestState};
+#[cfg(test)]
+use crate::api::ErrorBody;
+use crate::api::{Kind, LONGEST_REFERENCE, NewTest, Report, TestResult, TestState};
 use crate::net::{self, Connection};
 use crate::server::client::Client;
 use crate::server::packets::Guest;
@@ -23,7 +24,8 @@ const LARGEST_BODY: usize = 32 << 10;
 const LONGEST_TOOL: usize = 32;
 const LONGEST_USER_AGENT: usize = 512;
 
-#[derive(OpenApi)]
+#[cfg(test)]
+#[derive(utoipa::OpenApi)]
 #[openapi(paths(start_test, report_progress, finish_test, stop_test))]
 pub struct Doc;
 
@@ -36,12 +38,12 @@ pub fn routes(_: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
 }
 
 /// Starts a test, or queues it.
-#[utoipa::path(post, path = "/api/v1/tests", tag = "test", request_body = NewTest,
+#[cfg_attr(test, utoipa::path(post, path = "/api/v1/tests", tag = "test", request_body = NewTest,
     responses(
         (status = 200, description = "The first step, or the place in the queue", body = TestState),
         (status = 400, description = "The request is malformed", body = ErrorBody),
         (status = 429, description = "This client is over a limit", body = ErrorBody),
-        (status = 503, description = "The queue is full, or the server's budget is spent", body = ErrorBody)))]
+        (status = 503, description = "The queue is full, or the server's budget is spent", body = ErrorBody))))]
 async fn start_test(
     State(app): State<Arc<App>>,
     Extension(connection): Extension<Arc<Connection>>,
@@ -73,13 +75,13 @@ async fn start_test(
 }
 
 /// Hands in samples and asks what to do. The time that the reply takes is the test's ping.
-#[utoipa::path(post, path = "/api/v1/tests/{id}/progress", tag = "test", request_body = Report,
+#[cfg_attr(test, utoipa::path(post, path = "/api/v1/tests/{id}/progress", tag = "test", request_body = Report,
     params(("id" = String, Path, description = "The test's id")),
     responses(
         (status = 200, description = "The current step, or the place in the queue", body = TestState),
         (status = 400, description = "The report is malformed", body = ErrorBody),
         (status = 404, description = "No such test is running", body = ErrorBody),
-        (status = 503, description = "The test waited for too long", body = ErrorBody)))]
+        (status = 503, description = "The test waited for too long", body = ErrorBody))))]
 async fn report_progress(
     State(app): State<Arc<App>>,
     Extension(connection): Extension<Arc<Connection>>,
@@ -91,12 +93,12 @@ async fn report_progress(
 }
 
 /// Hands in the last samples, and computes and stores the result. A repeat gets the same result.
-#[utoipa::path(post, path = "/api/v1/tests/{id}/result", tag = "test", request_body = Report,
+#[cfg_attr(test, utoipa::path(post, path = "/api/v1/tests/{id}/result", tag = "test", request_body = Report,
     params(("id" = String, Path, description = "The test's id")),
     responses(
         (status = 200, description = "The result", body = TestResult),
         (status = 404, description = "No such test is running", body = ErrorBody),
-        (status = 409, description = "The test is not done", body = ErrorBody)))]
+        (status = 409, description = "The test is not done", body = ErrorBody))))]
 async fn finish_test(
     State(app): State<Arc<App>>,
     Extension(connection): Extension<Arc<Connection>>,
@@ -111,9 +113,9 @@ async fn finish_test(
 }
 
 /// Ends a test and its transfers, and frees its place.
-#[utoipa::path(delete, path = "/api/v1/tests/{id}", tag = "test",
+#[cfg_attr(test, utoipa::path(delete, path = "/api/v1/tests/{id}", tag = "test",
     params(("id" = String, Path, description = "The test's id")),
-    responses((status = 204, description = "No such test is running any more")))]
+    responses((status = 204, description = "No such test is running any more"))))]
 async fn stop_test(State(app): State<Arc<App>>, Path(id): Path<String>) -> StatusCode {
     app.tests.remove(&id);
     StatusCode::NO_CONTENT

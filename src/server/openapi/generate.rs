@@ -1,38 +1,32 @@
-//! The OpenAPI document, put together from the handlers' own annotations.
+//! Keeps the committed OpenAPI document equal to the handlers' own annotations.
 
-use std::sync::Arc;
+use std::{env, fs};
 
-use axum::Router;
-use axum::extract::State;
-use axum::response::{IntoResponse, Response};
-use axum::routing::get;
-use bytes::Bytes;
-use http::header;
 use serde_json::{Value, json};
 use utoipa::OpenApi;
 
-use super::{App, basics, client, inspect, results, session, transfers};
 use crate::api::ErrorBody;
+use crate::server::{basics, client, inspect, results, session, transfers};
+
+const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/server/openapi/openapi.json");
 
 #[derive(OpenApi)]
-#[openapi(paths(serve), components(schemas(ErrorBody)))]
+#[openapi(components(schemas(ErrorBody)))]
 struct Doc;
 
-pub fn routes(_: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
-    Ok(Router::new().route("/api/v1/openapi.json", get(serve)))
+#[test]
+fn the_committed_document_is_current() {
+    let wanted = format!("{:#}\n", document());
+    if env::var_os("UPDATE_TYPES").is_some() {
+        fs::write(FILE, &wanted).unwrap();
+    }
+    assert!(
+        fs::read_to_string(FILE).unwrap() == wanted,
+        "{FILE} is stale: run UPDATE_TYPES=1 cargo test --lib committed"
+    );
 }
 
-/// This document
-#[utoipa::path(get, path = "/api/v1/openapi.json", operation_id = "openapi",
-    responses((status = 200, description = "OpenAPI 3.1", content_type = "application/json")))]
-async fn serve(State(app): State<Arc<App>>) -> Response {
-    // Built on first use, since most servers are never asked. A process has one configuration.
-    static DOCUMENT: std::sync::OnceLock<Bytes> = std::sync::OnceLock::new();
-    let body = DOCUMENT.get_or_init(|| document(&app.config.server.base_path).to_string().into()).clone();
-    ([(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-cache")], body).into_response()
-}
-
-fn document(base_path: &str) -> Value {
+fn document() -> Value {
     let mut merged = Doc::openapi();
     let areas = [
         basics::Doc::openapi(),
@@ -46,7 +40,9 @@ fn document(base_path: &str) -> Value {
         merged.merge(area);
     }
     let mut document = json!(merged);
-    document["servers"] = json!([{"url": format!("/{}", base_path.trim_matches('/'))}]);
+    let itself = json!({"200": {"description": "OpenAPI 3.1", "content": {"application/json": {}}}});
+    document["paths"]["/api/v1/openapi.json"]["get"] =
+        json!({"summary": "This document", "operationId": "openapi", "responses": itself});
     document["components"]["securitySchemes"] = json!({"token": {"type": "http", "scheme": "bearer"}});
     document["security"] = json!([{}, {"token": []}]);
 
