@@ -1,4 +1,4 @@
-// Generated from src/api. To update: UPDATE_TYPES=1 cargo test --lib typescript
+// Generated from src/api. To update: UPDATE_TYPES=1 cargo test --lib committed
 
 export type Both = { download: Share, upload: Share, latency_ms: Latency | null,
 /**
