@@ -9,6 +9,8 @@ use super::Invalid;
 
 pub const PASSWORD_CHARS: RangeInclusive<usize> = 8..=256;
 
+/// It may stand for each `$` of a hash, which a shell or a Compose file would take for a variable.
+pub const HASH_SEPARATOR: &str = ":";
 /// Each attempt to sign in takes the memory that the hash names.
 const MAX_MEMORY_KIB: u32 = 256 * 1024;
 
@@ -36,11 +38,12 @@ impl Admin {
                 && hash.algorithm.as_str() == "argon2id"
                 && argon2::Params::try_from(hash).is_ok_and(|p| p.m_cost() <= MAX_MEMORY_KIB)
         };
-        match PasswordHash::new(text) {
+        match PasswordHash::new(&text.replace(HASH_SEPARATOR, "$")) {
             Ok(hash) if usable(&hash) => Ok(Some(hash)),
             _ => Err(Invalid::new(
                 "admin.password_hash",
-                "is not an Argon2id hash of at most 256 MiB; `speedctl hash-password` prints the line to put here",
+                "is not an Argon2id hash of at most 256 MiB; `speedctl hash-password` prints the line to put here, \
+                 and one without `$` for a Compose file",
             )),
         }
     }

@@ -16,20 +16,22 @@ pub struct DaemonArgs {
     /// What to do about the host's network settings, in place of tuning.mode
     #[arg(long, value_name = "MODE", ignore_case = true)]
     pub tuning: Option<Mode>,
-    /// Check the configuration and exit
+    /// Check the configuration, say where each setting comes from, and exit
     #[arg(long)]
     pub check_config: bool,
 }
 
 impl DaemonArgs {
-    /// The configuration file, overridden by the flags.
+    /// The configuration file and the environment, overridden by the flags.
     pub fn load_config(&self) -> anyhow::Result<Config> {
         let mut config = Config::load(self.config.as_deref())?;
         if !self.listen.is_empty() {
             config.server.listen = self.listen.clone();
+            config.origins.insert("server.listen".to_owned(), "--listen".to_owned());
         }
         if let Some(mode) = self.tuning {
             config.tuning.mode = mode;
+            config.origins.insert("tuning.mode".to_owned(), "--tuning".to_owned());
         }
         Ok(config)
     }

@@ -1,4 +1,4 @@
-//! A fault in the file, with its line and the likely fix.
+//! A fault in the configuration, with its place and the likely fix.
 
 use std::path::Path;
 
@@ -19,19 +19,30 @@ impl Invalid {
 }
 
 #[derive(Debug)]
+pub enum Place {
+    File,
+    /// In the file's text.
+    Offset(usize),
+    Variable(String),
+}
+
+#[derive(Debug)]
 pub struct Fault {
-    pub offset: Option<usize>,
+    pub place: Place,
     pub message: String,
 }
 
 impl Fault {
-    pub fn describe(&self, path: &Path, source: &str) -> String {
+    pub fn describe(&self, path: Option<&Path>, source: &str) -> String {
         let message = text::printable(&self.message);
-        let Some(before) = self.offset.and_then(|offset| source.get(..offset)) else {
-            return format!("{}: {message}", path.display());
+        let (path, offset) = match (&self.place, path) {
+            (Place::Variable(name), _) => return format!("{name}: {message}"),
+            (_, None) => return message.to_string(),
+            (Place::Offset(offset), Some(path)) if source.is_char_boundary(*offset) => (path, *offset),
+            (_, Some(path)) => return format!("{}: {message}", path.display()),
         };
-        let number = before.matches('\n').count() + 1;
-        let line = line_at(source, before.len());
+        let number = line_number(source, offset);
+        let line = line_at(source, offset);
         // The message goes to the journal, where a secret must not.
         if ["token", "password", "webhook"].iter().any(|secret| line.to_lowercase().contains(secret)) {
             return format!("{}:{number}: {message}", path.display());
@@ -39,6 +50,10 @@ impl Fault {
         let shown: String = line.trim().chars().take(120).collect();
         format!("{}:{number}: {message}\n  line {number}: {}", path.display(), text::printable(&shown))
     }
+}
+
+pub fn line_number(source: &str, offset: usize) -> usize {
+    source.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
 }
 
 fn line_at(source: &str, offset: usize) -> &str {
@@ -58,7 +73,7 @@ pub fn syntax_fault(source: &str, error: &toml::de::Error) -> Fault {
     } else {
         "; a line is [section], or key = value with text in \"quotes\" and lists in [brackets]"
     };
-    Fault { offset, message: format!("{}{hint}", error.message()) }
+    Fault { place: offset.map_or(Place::File, Place::Offset), message: format!("{}{hint}", error.message()) }
 }
 
 /// serde's message about a key, in the words of someone who edits TOML.

@@ -1,5 +1,7 @@
-//! Reads the file, in any letter case.
+//! Reads the file, in any letter case, together with the environment's settings.
 
+use std::collections::BTreeMap;
+use std::env;
 use std::path::Path;
 
 use anyhow::anyhow;
@@ -7,46 +9,80 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::Config;
-use super::fault::{Fault, explain, syntax_fault};
+use super::environment::{self, Variable};
+use super::fault::{Fault, Place, explain, line_number, syntax_fault};
 use crate::files::read_text;
 
 /// Read when no file is named, if it exists.
 pub const DEFAULT_PATH: &str = "/etc/speedd.toml";
 
 impl Config {
-    /// Reads `path`, else the default file, else gives the defaults.
+    /// Reads `path`, else the default file if there is one, and lays the environment's settings over it.
     pub fn load(path: Option<&Path>) -> anyhow::Result<Self> {
         let default = Path::new(DEFAULT_PATH);
-        let Some(path) = path.or(default.exists().then_some(default)) else { return Ok(Self::default()) };
-        let source = read_text(path)?;
-        let config = parse(&source).map_err(|fault| anyhow!(fault.describe(path, &source)))?;
-        Ok(Self { file: Some(std::path::absolute(path)?), ..config })
+        let path = path.or(default.exists().then_some(default));
+        let (source, variables) =
+            (path.map(read_text).transpose()?.unwrap_or_default(), environment::read(env::vars_os())?);
+        let config = parse(&source, &variables).map_err(|fault| anyhow!(fault.describe(path, &source)))?;
+        Ok(Self { file: path.map(std::path::absolute).transpose()?, ..config })
     }
 }
 
-fn parse(source: &str) -> Result<Config, Fault> {
-    let mut document = DeTable::parse(source).map_err(|error| syntax_fault(source, &error))?;
+fn parse(source: &str, variables: &[Variable]) -> Result<Config, Fault> {
+    let mut document = DeTable::parse(source, &[]).map_err(|error| syntax_fault(source, &error))?;
     lower_case_keys(document.get_mut())?;
+    let mut origins = lines_of(document.get_ref(), source);
+    for Variable { name, key, line } in variables {
+        merge(document.get_mut(), DeTable::parse(line).map_err(|error| syntax_fault(line, &error))?.into_inner());
+        origins.insert(key.clone(), name.clone());
+    }
     let config: Config = match serde_path_to_error::deserialize(toml::de::Deserializer::from(document.clone())) {
         Ok(config) => config,
+        // The variables have passed this check one by one, so the fault is the file's.
         Err(error) => {
             let (span, message) = (error.inner().span(), error.inner().message());
             if message.starts_with("unknown variant")
                 && let Some(lowered) = span.clone().and_then(|span| lower_case_part(source, span))
             {
-                return parse(&lowered);
+                return parse(&lowered, variables);
             }
-            return Err(Fault {
-                offset: span.map(|span| span.start),
-                message: explain(&error.path().to_string(), message),
-            });
+            let place = span.map_or(Place::File, |span| Place::Offset(span.start));
+            return Err(Fault { place, message: explain(&error.path().to_string(), message) });
         }
     };
     config.validate().map_err(|invalid| Fault {
-        offset: offset_of(document.get_ref(), &invalid.key),
+        place: place_of(&invalid.key, document.get_ref(), variables),
         message: format!("{}: {}", invalid.key, invalid.message),
     })?;
-    Ok(config)
+    Ok(Config { origins, ..config })
+}
+
+fn merge<'a>(document: &mut DeTable<'a>, over: DeTable<'a>) {
+    for (key, value) in over {
+        match (document.get_mut(&key).map(Spanned::get_mut), value.get_ref()) {
+            (Some(DeValue::Table(table)), DeValue::Table(more)) => merge(table, more.clone()),
+            _ => _ = document.insert(key, value),
+        }
+    }
+}
+
+fn lines_of(document: &DeTable, source: &str) -> BTreeMap<String, String> {
+    let tables = document.iter().filter_map(|(name, value)| Some((name.get_ref(), value.get_ref().as_table()?)));
+    let keys =
+        tables.flat_map(|(name, table)| table.keys().map(move |key| (format!("{name}.{}", key.get_ref()), key.span())));
+    keys.map(|(key, span)| (key, format!("line {}", line_number(source, span.start)))).collect()
+}
+
+/// A key that is missing is blamed on a variable of its section, if there is one, and else on the file's section.
+fn place_of(key: &str, document: &DeTable, variables: &[Variable]) -> Place {
+    let (section, name) = key.split_once('.').unwrap_or((key, ""));
+    let is_set = document.get(section).and_then(|table| table.get_ref().get(name)).is_some();
+    let is_blamed =
+        |variable: &&Variable| variable.key == key || !is_set && variable.key.starts_with(&format!("{section}."));
+    match variables.iter().find(is_blamed) {
+        Some(variable) => Place::Variable(variable.name.clone()),
+        None => offset_of(document, key).map_or(Place::File, Place::Offset),
+    }
 }
 
 /// `None` if that part has no capital letter.
@@ -64,7 +100,7 @@ fn lower_case_keys(table: &mut DeTable) -> Result<(), Fault> {
         let lower = key.get_ref().to_lowercase();
         if table.insert(Spanned::new(key.span(), lower.clone().into()), value).is_some() {
             let message = format!("`{lower}` stands twice, in different letter case; keep only one");
-            return Err(Fault { offset: Some(key.span().start), message });
+            return Err(Fault { place: Place::Offset(key.span().start), message });
         }
     }
     Ok(())
@@ -84,12 +120,12 @@ mod tests {
     const EXAMPLE: &str = include_str!("../../etc/speedd.toml");
 
     fn fault(source: &str) -> String {
-        parse(source).expect_err("refused").describe(Path::new("a.toml"), source)
+        parse(source, &[]).expect_err("refused").describe(Some(Path::new("a.toml")), source)
     }
 
     fn settings(source: &str) -> String {
-        let config = parse(source).unwrap_or_else(|fault| panic!("{}", fault.describe(Path::new("example"), source)));
-        format!("{config:#?}")
+        let config = parse(source, &[]).unwrap_or_else(|fault| panic!("{}", fault.describe(None, source)));
+        format!("{:#?}", Config { origins: BTreeMap::new(), ..config })
     }
 
     #[test]
@@ -167,8 +203,8 @@ mod tests {
             damaged[random.usize(..whole.len())] =
                 random.choice("\"[]=é\n#0-\u{a0}".chars().collect::<Vec<_>>()).unwrap();
             let source: String = damaged.into_iter().collect();
-            if let Err(fault) = parse(&source) {
-                assert!(fault.describe(Path::new("a.toml"), &source).starts_with("a.toml:"));
+            if let Err(fault) = parse(&source, &[]) {
+                assert!(fault.describe(Some(Path::new("a.toml")), &source).starts_with("a.toml:"));
                 refused += 1;
             }
         }

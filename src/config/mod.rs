@@ -6,6 +6,7 @@ pub mod alerts;
 mod args;
 pub mod compare;
 pub mod dialects;
+mod environment;
 mod fault;
 mod file;
 mod language;

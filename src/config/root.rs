@@ -1,5 +1,6 @@
 //! The whole configuration, and the checks that span its sections.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -29,6 +30,9 @@ pub struct Config {
     /// The file that this came from.
     #[serde(skip)]
     pub file: Option<PathBuf>,
+    /// For each dotted key that is set, its line of the file, its variable or its flag.
+    #[serde(skip)]
+    pub origins: BTreeMap<String, String>,
 }
 
 impl Config {

@@ -7,7 +7,7 @@ use anyhow::{Context, anyhow, ensure};
 use argon2::password_hash::PasswordHasher;
 use argon2::{Argon2, Params};
 
-use crate::config::admin::PASSWORD_CHARS;
+use crate::config::admin::{HASH_SEPARATOR, PASSWORD_CHARS};
 
 /// One of OWASP's settings. Above 32 MiB, glibc also returns the memory after each check.
 const MEMORY_KIB: u32 = 46 * 1024;
@@ -26,6 +26,8 @@ pub fn run() -> anyhow::Result<ExitCode> {
         .map_err(|error| anyhow!("cannot hash the password: {error}"))?;
     eprintln!("Put this line under [admin] in speedd's configuration, and restart speedd:");
     writeln!(stdout(), "password_hash = \"{hash}\"")?;
+    let variable = hash.to_string().replace('$', HASH_SEPARATOR);
+    eprintln!("Or set this in its environment, as in a Compose file:\nSPEEDD_ADMIN__PASSWORD_HASH={variable}");
     Ok(ExitCode::SUCCESS)
 }
 

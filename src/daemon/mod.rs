@@ -41,8 +41,11 @@ fn check(config: &Config) -> anyhow::Result<()> {
     tls::from_files(config)?;
     match &config.file {
         Some(file) => println!("{} is valid", file.display()),
-        None => println!("There is no configuration file, so the defaults apply"),
+        None if config.origins.is_empty() => println!("There is no configuration file, so the defaults apply"),
+        None => println!("There is no configuration file, and these settings are valid"),
     }
+    let width = config.origins.keys().map(String::len).max().unwrap_or(0);
+    config.origins.iter().for_each(|(key, origin)| println!("  {key:<width$}  {origin}"));
     Ok(())
 }
 

@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use axum::body::Body;
 use http::Method;
 
-use super::Control;
+use super::control::Control;
 use super::screen::print;
 
 pub async fn send_trial_alert(daemon: &Control) -> anyhow::Result<ExitCode> {

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::period::{local, query};
 use crate::api::{Outage, Status};
-use crate::ctl::Control;
+use crate::ctl::control::Control;
 use crate::ctl::results::time;
 use crate::ctl::screen::{Screen, print_json};
 

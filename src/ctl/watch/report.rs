@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use super::outages;
 use super::period::{local, query};
 use crate::api::{LineReport, RateReport};
-use crate::ctl::Control;
+use crate::ctl::control::Control;
 use crate::ctl::results::time;
 use crate::ctl::screen::{Screen, print, print_json};
 use crate::text::{duration, number, share_of_all};
