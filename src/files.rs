@@ -2,22 +2,39 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::Path;
 
 use anyhow::{Context, ensure};
 
 use crate::text;
 
-const MOST_BYTES: u64 = 1 << 20;
+/// Enough of a file's metadata to see that it was changed or replaced.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct FileStamp(u64, u64, i64, i64);
+
+impl FileStamp {
+    pub fn of(path: &Path) -> Option<Self> {
+        let file = path.metadata().ok()?;
+        Some(Self(file.ino(), file.len(), file.ctime(), file.ctime_nsec()))
+    }
+}
 
 /// A small text file, however it was saved.
 pub fn read_text(path: &Path) -> anyhow::Result<String> {
-    let mut saved = Vec::new();
+    read_text_up_to(path, 1)
+}
+
+pub fn read_text_up_to(path: &Path, mebibytes: u64) -> anyhow::Result<String> {
+    let (mut saved, most_bytes) = (Vec::new(), mebibytes << 20);
     File::open(path)
-        .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut saved))
+        .and_then(|file| file.take(most_bytes + 1).read_to_end(&mut saved))
         .with_context(|| format!("cannot read {}", path.display()))?;
-    ensure!(saved.len() as u64 <= MOST_BYTES, "{} is over 1 MiB, so it must be the wrong file", path.display());
+    ensure!(
+        saved.len() as u64 <= most_bytes,
+        "{} is over {mebibytes} MiB, so it must be the wrong file",
+        path.display()
+    );
     Ok(text::decode(&saved).replace("\r\n", "\n").replace('\r', "\n"))
 }
 

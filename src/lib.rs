@@ -12,6 +12,7 @@ mod import;
 mod limits;
 mod metrics;
 mod net;
+mod plans;
 mod processor;
 mod server;
 mod store;

@@ -125,7 +125,9 @@ pub fn bytes(count: u64) -> String {
 /// The likeliest encoding, as Firefox judges it.
 pub fn guess_encoding(saved: &[u8]) -> &'static Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(saved, true);
+    // It is slow on all that follows the first byte beyond ASCII.
+    let sample = saved.len().min(Encoding::ascii_valid_up_to(saved) + (64 << 10));
+    detector.feed(&saved[..sample], sample == saved.len());
     detector.guess(None, Utf8Detection::Allow)
 }
 

@@ -6,6 +6,7 @@ pub mod http;
 pub mod judge;
 pub mod line;
 pub mod packets;
+mod postgres;
 pub mod truth;
 
 use std::path::PathBuf;
@@ -13,6 +14,7 @@ use std::time::{Duration, Instant};
 
 pub use daemon::Daemon;
 pub use home::Home;
+pub use postgres::Postgres;
 
 /// The daemon under test: from `SPEEDD_BIN_DIR`, else the one that cargo built with this test.
 pub fn speedd() -> PathBuf {

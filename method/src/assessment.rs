@@ -69,8 +69,7 @@ pub fn assess(recording: &Recording) -> Assessment {
     let path = WholePath { idle, loads: [download.as_ref(), upload.as_ref()], chart: &chart, findings: &findings };
     let (first_hop, local) = first_hop::locate(recording, &path).unzip();
     findings.extend(local.into_iter().flatten());
-    // First what explains a doubt, then the rest, each in the order of the codes.
-    findings.sort_by_key(|finding| (!finding.explains_doubt, finding.cause.code()));
+    findings.sort_by_key(Finding::rank);
     Assessment { trust, idle, download, upload, both, first_hop, grade, fitness, findings, chart }
 }
 

@@ -20,6 +20,7 @@ pub enum FindingCode {
     ClientLimited,
     Dropout,
     LocalNetwork,
+    BelowPlan,
     Loss,
     Policer,
     Unstable,
@@ -43,7 +44,10 @@ impl FindingCode {
     pub const ALL: [Self; Self::VARIANTS.len() - 1] = *Self::VARIANTS.first_chunk().unwrap();
 
     pub fn is_in_first_release(self) -> bool {
-        !matches!(self, Self::Dropout | Self::LocalNetwork | Self::Starved | Self::Undetermined | Self::Unknown)
+        !matches!(
+            self,
+            Self::BelowPlan | Self::Dropout | Self::LocalNetwork | Self::Starved | Self::Undetermined | Self::Unknown
+        )
     }
 
     pub fn as_str(self) -> &'static str {
@@ -118,6 +122,13 @@ pub enum Cause {
         percent: f64,
         lost: f64,
         probes: f64,
+    },
+    BelowPlan {
+        mbps: f64,
+        percent: f64,
+        plan_mbps: f64,
+        /// The Ethernet rate that would explain the figure.
+        port_mbps: Option<f64>,
     },
     LineLoss {
         percent: f64,
@@ -203,6 +214,7 @@ impl Cause {
             ClientProcessor { .. } | ReceiveWindow { .. } => FindingCode::ClientLimited,
             Dropout { .. } => FindingCode::Dropout,
             LocalQueue { .. } | LocalDelay { .. } | LocalLoss { .. } => FindingCode::LocalNetwork,
+            BelowPlan { .. } => FindingCode::BelowPlan,
             LineLoss { .. } | SparseLoss { .. } => FindingCode::Loss,
             Policer { .. } => FindingCode::Policer,
             Burst { .. } | Varying { .. } => FindingCode::Unstable,
@@ -227,4 +239,11 @@ pub struct Finding {
     pub direction: Option<Direction>,
     /// It is a reason why a figure is missing, a lower bound or in doubt.
     pub explains_doubt: bool,
+}
+
+impl Finding {
+    /// First what explains a doubt, then the rest, each in the order of the codes.
+    pub(crate) fn rank(&self) -> (bool, FindingCode) {
+        (!self.explains_doubt, self.cause.code())
+    }
 }

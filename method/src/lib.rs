@@ -29,6 +29,7 @@ mod packet_loss;
 mod packet_plan;
 mod packets;
 mod path;
+mod plan;
 mod protocol;
 mod recording;
 mod segments;
@@ -57,7 +58,7 @@ pub use recording::{Load, Recording, Route, Tick};
 pub use stability::assess_stability;
 pub use thresholds::first_hop::HOP_PROBE_INTERVAL;
 pub use thresholds::packets::{LONGEST_STABILITY_S, USUAL_STABILITY_S};
-pub use thresholds::{LONG_LOAD_S, LONGEST_LOAD_S, TICK};
+pub use thresholds::{BOOKABLE_LINK, LONG_LOAD_S, LONGEST_LOAD_S, TICK};
 
 /// Raised whenever the same samples would give another result.
 pub const METHOD_VERSION: u32 = 2;

@@ -291,6 +291,12 @@ pub const UNBRIDGED_PAUSES_IF_FLAT: f64 = 0.1;
 pub const MOST_PAUSED: f64 = 0.4;
 /// Payload fills at most 96 % of a link, and several senders leave a little more unused.
 pub const FULL_LINK: f64 = 0.88;
+/// Lines whose gross rates add up to this share of the server's link keep its payload under `FULL_LINK`.
+pub const BOOKABLE_LINK: f64 = 0.9;
+/// The rates at which Ethernet ports run, in Mbit/s.
+pub const ETHERNET_MBPS: [f64; 5] = [10.0, 100.0, 1000.0, 2500.0, 5000.0];
+/// TCP's payload as a share of such a rate: from IPv6 over PPPoE, up to a shaper that counts only IP packets.
+pub const ETHERNET_PAYLOAD: std::ops::Range<f64> = 0.91..0.975;
 /// A link that carries this share of its stated rate does not have that rate.
 pub const IMPLAUSIBLE_LINK: f64 = 1.2;
 /// Others' traffic under this share of the test's own moves its figure by less than the method's error.

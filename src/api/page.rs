@@ -13,6 +13,8 @@ pub struct PageData {
     pub public_url: Option<String>,
     /// The IPv4 name and the IPv6 name of this server.
     pub family_hosts: Option<[String; 2]>,
+    /// The pages of the operator's other servers.
+    pub sites: Vec<String>,
     /// The longest that an ordinary test loads one direction, and a long one, in seconds.
     pub load_s: [f64; 2],
     /// The browser sent `Save-Data`.

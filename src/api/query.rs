@@ -38,6 +38,13 @@ pub struct ResultFilter {
     pub extra: Option<String>,
     /// Part of any of those three.
     pub text: Option<String>,
+    /// The plan's whole name, in any letter case. So are the next two.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plan: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subscriber: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub site: Option<String>,
     /// No more than this many, the newest first.
     pub limit: Option<u64>,
 }
@@ -70,6 +77,9 @@ impl ResultFilter {
             provider,
             extra,
             text,
+            plan,
+            subscriber,
+            site,
             limit: _,
         } = self;
         let quoted = |text: &Option<String>| text.as_ref().map(|text| Operand::Text(format!("“{text}”")));
@@ -84,6 +94,9 @@ impl ResultFilter {
             ("the provider contains", quoted(provider)),
             ("the extra contains", quoted(extra)),
             ("the reference, provider or extra contains", quoted(text)),
+            ("the subscriber is", quoted(subscriber)),
+            ("the plan is", quoted(plan)),
+            ("the site is", quoted(site)),
             ("the address matches", network.map(address).map(Operand::Text)),
             ("a finding is", finding.map(FindingCode::as_str).map(word)),
             ("the source is", source.map(Source::as_str).map(word)),
@@ -111,6 +124,9 @@ pub struct Tally {
     /// The network that they were truncated to.
     pub truncated_to: Option<IpNet>,
     pub newest: Option<Timestamp>,
+    /// `results` was estimated from a sample, and the rest is unknown.
+    #[serde(skip)]
+    pub is_estimate: bool,
 }
 
 impl Tally {
@@ -125,9 +141,13 @@ impl Tally {
 
 /// The reference in a ticket link, `https://host/?ref=REFERENCE`, as the page reads it.
 pub fn reference_in_link(text: &str) -> Option<String> {
+    parameter_in_link(text, "ref")
+}
+
+pub fn parameter_in_link(text: &str, wanted: &str) -> Option<String> {
     let (_, query) = text.trim().split('#').next()?.split_once('?')?;
-    let (_, reference) = form_urlencoded::parse(query.as_bytes()).find(|(name, _)| name == "ref")?;
-    Some(reference.trim().to_owned()).filter(|reference| !reference.is_empty())
+    let (_, value) = form_urlencoded::parse(query.as_bytes()).find(|(name, _)| name == wanted)?;
+    Some(value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
 /// The id in `ID`, `https://host/r/ID` or `https://host/results/?id=ID`.

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::packets::{NoPackets, Packets};
+use super::plan::PlanShare;
 #[cfg(test)]
 pub use speedd_method::Trace;
 pub use speedd_method::{
@@ -50,6 +51,14 @@ pub struct TestResult {
     pub packets_reason: Option<NoPackets>,
     /// The client's router during the test. Null for a browser, and where no router lies on the way.
     pub first_hop: Option<FirstHop>,
+    /// The name of the server, if it has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub site: Option<String>,
+    /// Left out unless the server knows the client's plan.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub plan: Option<PlanShare>,
     pub grade: Option<Grade>,
     pub fitness: Fitness,
     pub path: TestPath,
@@ -183,6 +192,8 @@ impl TestResult {
             packets: None,
             packets_reason: None,
             first_hop: None,
+            site: None,
+            plan: None,
             grade: None,
             fitness: Fitness::default(),
             path: TestPath::default(),

@@ -1,7 +1,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Load, Storage, Tuning, WatchStatus};
+use super::{Load, PlanStatus, PoolStatus, Storage, Tuning, WatchStatus};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS, utoipa::ToSchema))]
@@ -32,6 +32,17 @@ pub struct Status {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, schema(value_type = Option<Object>))]
     pub watch: Option<WatchStatus>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub site: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, schema(value_type = Option<Object>))]
+    pub plans: Option<PlanStatus>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, schema(value_type = Option<Object>))]
+    pub pool: Option<PoolStatus>,
+    /// What the container's network was seen to do to tests.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub container: Vec<Notice>,
 }
 
 impl Status {
@@ -41,9 +52,11 @@ impl Status {
     }
 
     pub fn all_notes(&self) -> impl Iterator<Item = &Notice> {
-        (self.tuning.notes.iter().chain(&self.notes))
+        (self.tuning.notes.iter().chain(&self.notes).chain(&self.container))
             .chain(self.load.iter().flat_map(|load| &load.notes))
             .chain(self.storage.iter().flat_map(|storage| &storage.notes))
+            .chain(self.plans.iter().flat_map(|plans| &plans.note))
+            .chain(self.pool.iter().flat_map(|pool| &pool.notes))
     }
 }
 

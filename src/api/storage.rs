@@ -19,6 +19,22 @@ pub struct Storage {
     pub notes: Vec<Notice>,
 }
 
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct PoolStatus {
+    /// Its host and name.
+    pub database: String,
+    /// Whether the last attempt worked.
+    pub shipping: bool,
+    /// Results, deletions and outages that are yet to be sent.
+    pub backlog: u64,
+    /// Results whose retention ran out before they were sent.
+    pub expired_unsent: u64,
+    pub notes: Vec<Notice>,
+}
+
+/// In a reply on the control socket, percent-encoded: why it covers only this site, though all were asked for.
+pub const POOL_WARNING_HEADER: &str = "speedd-pool-warning";
+
 /// What a client said of itself. Only the operator sees it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(utoipa::ToSchema))]
@@ -32,6 +48,9 @@ pub struct Details {
     pub isp_info: Option<String>,
     /// A LibreSpeed client's log.
     pub log: Option<String>,
+    /// The subscriber's id, from the operator's list or from a signed link.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subscriber: Option<String>,
 }
 
 /// All that is stored of one test. `client.ip` is the address or network that was kept.
@@ -77,6 +96,12 @@ pub struct ResultSummary {
     pub download_loss_percent: Option<f64>,
     #[serde(default)]
     pub upload_loss_percent: Option<f64>,
+    pub site: Option<String>,
+    pub plan: Option<String>,
+    pub subscriber: Option<String>,
+    /// Of the plan's rate.
+    pub download_percent: Option<f64>,
+    pub upload_percent: Option<f64>,
 }
 
 impl ResultSummary {

@@ -21,6 +21,9 @@ pub struct NewTest {
     /// A label for the result, of at most 128 characters.
     #[cfg_attr(test, schema(max_length = 128))]
     pub reference: Option<String>,
+    /// The token in a link from the help desk, which names a subscriber and a plan.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subscriber: Option<String>,
     /// The client's name, of at most 32 letters, digits and dashes.
     #[cfg_attr(test, schema(pattern = "^[A-Za-z0-9-]{1,32}$"))]
     pub tool: Option<String>,

@@ -13,6 +13,7 @@ fn visit_roots(types: &mut Declarations) {
     types.visit::<super::PageData>();
     types.visit::<super::Report>();
     types.visit::<super::TestState>();
+    types.visit::<super::SiteInfo>();
     types.visit::<super::SeenRequest>();
     types.visit::<super::SeenUpload>();
     types.visit::<speedd_method::PathEvidence>();

@@ -5,4 +5,5 @@ pub mod engine;
 pub mod http;
 pub mod inspect;
 pub mod rpm;
+pub mod sites;
 pub mod variant;

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use toml::Value;
 use toml::de::{DeValue, Deserializer};
 
@@ -15,6 +15,9 @@ use crate::text::printable;
 const PREFIX: &str = "SPEEDD_";
 /// The variable then names a file that holds the value, as with Docker's secrets.
 const FROM_FILE: &str = "_file";
+
+/// The one key outside any table.
+const PLANS: &str = "plans";
 
 #[derive(Debug)]
 pub struct Variable {
@@ -31,7 +34,7 @@ pub fn read(environment: impl IntoIterator<Item = (OsString, OsString)>) -> Resu
     for (name, value) in environment {
         let name = printable(&name.to_string_lossy()).to_string();
         let Some(rest) = name.strip_prefix(PREFIX).map(str::to_lowercase) else { continue };
-        if !rest.contains("__") {
+        if !rest.contains("__") && rest.trim_end_matches(FROM_FILE) != PLANS {
             let meant = rest.split_once('_').filter(|(table, key)| is_key(&format!("{table}.{key}")));
             let Some((table, key)) = meant else { continue };
             bail!("{name}: write two underscores, as in {PREFIX}{}", format!("{table}__{key}").to_uppercase());
@@ -47,13 +50,12 @@ pub fn read(environment: impl IntoIterator<Item = (OsString, OsString)>) -> Resu
 
 fn of(name: &str, rest: &str, value: OsString) -> Result<Variable> {
     let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    let parts = rest.split_once("__").filter(|(table, key)| is_word(table) && is_word(key));
-    let (table, key) = parts.context("a setting is named SPEEDD_<TABLE>__<KEY>, such as SPEEDD_PAGE__TITLE")?;
-    let (key, value) = match key.strip_suffix(FROM_FILE) {
-        Some(key) => (key, read_text(Path::new(&value))?.trim_end().to_owned()),
+    let key = rest.replacen("__", ".", 1);
+    ensure!(rest.splitn(2, "__").all(is_word), "a setting is named SPEEDD_<TABLE>__<KEY>, such as SPEEDD_PAGE__TITLE");
+    let (key, value) = match key.strip_suffix(FROM_FILE).filter(|_| !is_key(&key)) {
+        Some(key) => (key.to_owned(), read_text(Path::new(&value))?.trim_end().to_owned()),
         None => (key, value.into_string().map_err(|_| anyhow!("the value is not UTF-8"))?),
     };
-    let key = format!("{table}.{key}");
     Ok(Variable { name: name.to_owned(), line: line(&key, &value)?, key })
 }
 

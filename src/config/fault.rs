@@ -44,7 +44,7 @@ impl Fault {
         let number = line_number(source, offset);
         let line = line_at(source, offset);
         // The message goes to the journal, where a secret must not.
-        if ["token", "password", "webhook"].iter().any(|secret| line.to_lowercase().contains(secret)) {
+        if ["token", "password", "webhook", "secret", "url", "@"].iter().any(|secret| line.to_lowercase().contains(secret)) {
             return format!("{}:{number}: {message}", path.display());
         }
         let shown: String = line.trim().chars().take(120).collect();
@@ -91,10 +91,11 @@ pub fn explain(key: &str, message: &str) -> String {
         return format!("{key}: unknown value `{given}`; {}", suggest(given, &known));
     }
     let (found, wanted) = message.rsplit_once(", expected ").unwrap_or((message, ""));
-    // serde repeats a text of the wrong type, which may be a URL with a token.
-    let found = if found.contains("token=") { "invalid type: string" } else { found };
+    // serde repeats a text of the wrong type, which may be a URL with a token or a password.
+    let found = if found.contains("token=") || found.contains('@') { "invalid type: string" } else { found };
     let wanted = match wanted {
         "" => return format!("{key}: {message}"),
+        "a sequence" if key == "plans" => "[[plans]] above each plan, with two brackets",
         "a sequence" => "a list in brackets, like [\"one\", \"two\"]",
         "a boolean" => "true or false, without quotes",
         "a string" | "path string" => "text in \"quotes\"",

@@ -29,7 +29,7 @@ impl Config {
 }
 
 fn parse(source: &str, variables: &[Variable]) -> Result<Config, Fault> {
-    let mut document = DeTable::parse(source, &[]).map_err(|error| syntax_fault(source, &error))?;
+    let mut document = DeTable::parse(source).map_err(|error| syntax_fault(source, &error))?;
     lower_case_keys(document.get_mut())?;
     let mut origins = lines_of(document.get_ref(), source);
     for Variable { name, key, line } in variables {
@@ -70,6 +70,8 @@ fn lines_of(document: &DeTable, source: &str) -> BTreeMap<String, String> {
     let tables = document.iter().filter_map(|(name, value)| Some((name.get_ref(), value.get_ref().as_table()?)));
     let keys =
         tables.flat_map(|(name, table)| table.keys().map(move |key| (format!("{name}.{}", key.get_ref()), key.span())));
+    let lists = document.iter().filter(|(_, value)| value.get_ref().is_array());
+    let keys = keys.chain(lists.map(|(name, _)| (name.get_ref().to_string(), name.span())));
     keys.map(|(key, span)| (key, format!("line {}", line_number(source, span.start)))).collect()
 }
 
@@ -77,8 +79,9 @@ fn lines_of(document: &DeTable, source: &str) -> BTreeMap<String, String> {
 fn place_of(key: &str, document: &DeTable, variables: &[Variable]) -> Place {
     let (section, name) = key.split_once('.').unwrap_or((key, ""));
     let is_set = document.get(section).and_then(|table| table.get_ref().get(name)).is_some();
-    let is_blamed =
-        |variable: &&Variable| variable.key == key || !is_set && variable.key.starts_with(&format!("{section}."));
+    let is_blamed = |variable: &&Variable| {
+        [key, section].contains(&variable.key.as_str()) || !is_set && variable.key.starts_with(&format!("{section}."))
+    };
     match variables.iter().find(is_blamed) {
         Some(variable) => Place::Variable(variable.name.clone()),
         None => offset_of(document, key).map_or(Place::File, Place::Offset),
@@ -94,8 +97,16 @@ fn lower_case_part(source: &str, part: std::ops::Range<usize>) -> Option<String>
 
 fn lower_case_keys(table: &mut DeTable) -> Result<(), Fault> {
     for (key, mut value) in std::mem::take(table) {
-        if let DeValue::Table(inner) = value.get_mut() {
-            lower_case_keys(inner)?;
+        match value.get_mut() {
+            DeValue::Table(inner) => lower_case_keys(inner)?,
+            DeValue::Array(items) => {
+                for item in items.iter_mut() {
+                    if let DeValue::Table(inner) = item.get_mut() {
+                        lower_case_keys(inner)?;
+                    }
+                }
+            }
+            _ => {}
         }
         let lower = key.get_ref().to_lowercase();
         if table.insert(Spanned::new(key.span(), lower.clone().into()), value).is_some() {
@@ -110,7 +121,12 @@ fn lower_case_keys(table: &mut DeTable) -> Result<(), Fault> {
 fn offset_of(table: &DeTable, dotted: &str) -> Option<usize> {
     let (first, rest) = dotted.split_once('.').unwrap_or((dotted, ""));
     let (key, value) = table.iter().find(|(key, _)| key.get_ref() == first)?;
-    value.get_ref().as_table().and_then(|inner| offset_of(inner, rest)).or(Some(key.span().start))
+    let inner = match value.get_ref() {
+        DeValue::Table(inner) => offset_of(inner, rest),
+        DeValue::Array(items) => rest.parse().ok().and_then(|index: usize| Some(items.get(index)?.span().start)),
+        _ => None,
+    };
+    inner.or(Some(key.span().start))
 }
 
 #[cfg(test)]
@@ -142,6 +158,15 @@ mod tests {
             ("[server]\ntrusted_proxies = ['::1']\nproxy_protocol = [81]", "no TCP listener is at [::]:81"),
             ("[server]\nproxy_protocol = 8989", "a list of listeners"),
             ("[server]\nclient_ip_header = []", "the name of a header"),
+            ("[plans]\nname = 'a'", "write [[plans]] above each plan"),
+            ("[[plans]]\nName = 'a'\ndownload_mbps = 1", "missing field `upload_mbps`"),
+            (
+                &"[[plans]]\nname = 'a'\ndownload_mbps = 1\nupload_mbps = 1\n".repeat(2),
+                "a.toml:5: plans.1: \"a\": another",
+            ),
+            ("[site]\nothers = ['https://south.example']", "a.toml:1: site.name: "),
+            ("[site]\nname = 'a'\nothers = ['south.example']", "a.toml:3: site.others[0]: write the address"),
+            ("[pool]\nurl = 'mysql://db/speedd'", "a.toml:2: pool.url: "),
             ("[server]\nuser = 'a'\nUser = 'b'", "stands twice"),
         ] {
             assert!(fault(source).contains(expected), "{}", fault(source));
@@ -151,6 +176,8 @@ mod tests {
     #[test]
     fn a_secret_is_not_repeated() {
         assert!(!fault("[access]\ntoken = hunter2hunter2").contains("hunter2"));
+        assert!(!fault("[pool]\nurl = 'postgresql://me:hunter2@db/speedd?x=1'").contains("hunter2"));
+        assert!(!fault("pool = 'postgresql://me:hunter2@db/speedd'").contains("hunter2"));
     }
 
     #[test]
@@ -174,7 +201,7 @@ mod tests {
             let error = toml::from_str::<Config>(source).unwrap_err();
             error.message().split('`').skip(3).step_by(2).map(String::from).collect::<Vec<_>>()
         };
-        for section in known("nothing = 1") {
+        for section in known("nothing = 1").into_iter().filter(|section| section != "plans") {
             let text = EXAMPLE.split(&format!("\n[{section}]\n")).nth(1).unwrap_or_else(|| panic!("no [{section}]"));
             let text = text.split("\n[").next().unwrap();
             for key in known(&format!("[{section}]\nnothing = 1")) {

@@ -7,13 +7,14 @@ use super::{ByteSize, Invalid, Networks};
 
 const GB: u64 = 1_000_000_000;
 
-/// Loopback, private and link-local ranges: traffic there costs the operator nothing.
-const LOCAL_RANGES: [&str; 8] = [
+/// Loopback, private, carrier-grade NAT and link-local ranges: traffic there costs the operator nothing.
+const LOCAL_RANGES: [&str; 9] = [
     "127.0.0.0/8",
     "::1/128",
     "10.0.0.0/8",
     "172.16.0.0/12",
     "192.168.0.0/16",
+    "100.64.0.0/10",
     "169.254.0.0/16",
     "fc00::/7",
     "fe80::/10",

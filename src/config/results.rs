@@ -58,13 +58,6 @@ impl Results {
     pub fn provider_file(&self) -> Option<&Path> {
         self.provider_database.as_deref()
     }
-
-    /// The provider file's folder: updaters replace the file, and a rule on it would go with it.
-    pub fn readable_path(&self) -> Option<&Path> {
-        let file = self.provider_file()?;
-        let folder = file.parent().filter(|folder| *folder != Path::new("/"));
-        Some(folder.unwrap_or(file))
-    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]

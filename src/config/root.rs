@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use super::values::folder_to_read;
 use super::{
-    HttpVersion, Invalid, access, admin, alerts, compare, dialects, limits, metrics, packets, page, results, server,
-    tls, tuning, watch,
+    HttpVersion, Invalid, access, admin, alerts, compare, dialects, limits, metrics, packets, page, plans, pool,
+    results, server, site, tls, tuning, watch,
 };
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -27,6 +28,10 @@ pub struct Config {
     pub dialects: dialects::Dialects,
     pub watch: watch::Watch,
     pub alerts: alerts::Alerts,
+    pub plans: Vec<plans::Plan>,
+    pub subscribers: plans::Subscribers,
+    pub site: site::Site,
+    pub pool: pool::Pool,
     /// The file that this came from.
     #[serde(skip)]
     pub file: Option<PathBuf>,
@@ -38,7 +43,16 @@ pub struct Config {
 impl Config {
     /// Whether the daemon opens connections of its own, and so looks up names.
     pub fn connects_out(&self) -> bool {
-        self.tls.uses_acme() || self.watch.is_on()
+        self.tls.uses_acme() || self.watch.is_on() || self.pool.is_on()
+    }
+
+    pub fn has_plans(&self) -> bool {
+        !self.plans.is_empty() || self.subscribers.file.is_some()
+    }
+
+    /// Whether results may have a plan, a subscriber or a site.
+    pub fn serves_an_isp(&self) -> bool {
+        self.has_plans() || self.site.name().is_some() || self.pool.is_on()
     }
 
     /// The operator's files and folders that the daemon reads once it is confined.
@@ -46,7 +60,8 @@ impl Config {
         let paths = [
             self.tls.acme_ca.as_deref(),
             self.page.logo.as_deref(),
-            self.results.readable_path(),
+            self.results.provider_file().map(folder_to_read),
+            self.subscribers.file.as_deref().map(folder_to_read),
             self.dialects.front_end(),
         ];
         paths.into_iter().flatten().collect()
@@ -65,6 +80,10 @@ impl Config {
         self.dialects.validate()?;
         self.watch.validate(self.results.store)?;
         self.alerts.validate(self.watch.is_on())?;
+        plans::validate(&self.plans)?;
+        self.subscribers.validate()?;
+        self.site.validate()?;
+        self.pool.validate(self.results.store)?;
         let compare = self.compare.listeners().into_iter().filter(|listener| listener.http != HttpVersion::H3);
         let tcp = [self.server.listen.clone(), self.tls.addresses(), compare.map(|listener| listener.listen).collect()];
         self.server.proxy_protocol.validate(&tcp.concat())?;

@@ -139,6 +139,17 @@ impl Networks {
     }
 }
 
+/// For the name of a site or a plan, which results carry.
+pub fn validate_name(name: &str) -> Result<(), &'static str> {
+    let is_sound = !name.trim().is_empty() && name.chars().count() <= 64 && crate::text::printable(name) == name;
+    is_sound.then_some(()).ok_or("a name has 1 to 64 characters, on one line")
+}
+
+/// The folder of a file that its updater replaces, as a Landlock rule on the file would go with it.
+pub fn folder_to_read(file: &std::path::Path) -> &std::path::Path {
+    file.parent().filter(|folder| folder.parent().is_some()).unwrap_or(file)
+}
+
 pub fn is_host_name(name: &str) -> bool {
     name.split('.')
         .all(|label| !label.is_empty() && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-'))

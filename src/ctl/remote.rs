@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use crate::api::{SUBSCRIBER_PARAMETER, parameter_in_link};
 use crate::client::http::Target;
 use crate::client::variant::VariantFilter;
 use crate::net::HttpVersion;
@@ -33,6 +34,11 @@ pub struct Remote {
 impl Remote {
     pub fn target(&self) -> Result<Target> {
         Ok(Target::parse(&self.url)?.with_access(self.insecure, self.token.as_deref()))
+    }
+
+    /// The token in a subscriber's link from the help desk.
+    pub fn subscriber(&self) -> Option<String> {
+        parameter_in_link(&self.url, SUBSCRIBER_PARAMETER)
     }
 
     pub fn variant_filter(&self) -> VariantFilter {

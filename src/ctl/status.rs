@@ -20,6 +20,9 @@ pub struct Args {
     /// Print the status as JSON
     #[arg(long)]
     json: bool,
+    /// Exit with 0 even if it is degraded, for a health check
+    #[arg(long)]
+    alive: bool,
 }
 
 /// Stands in for [`Status`] when there is no daemon to give one.
@@ -54,7 +57,7 @@ pub async fn run(args: Args, daemon: &Control) -> anyhow::Result<ExitCode> {
         show(&mut screen, &status, Unit::ask().await.as_ref(), Timestamp::now());
         screen.print()?;
     }
-    Ok(if status.state == State::Ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if status.state == State::Ok || args.alive { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 fn show(screen: &mut Screen, status: &Status, unit: Option<&Unit>, now: Timestamp) {
@@ -114,6 +117,15 @@ fn facts(status: &Status, unit: Option<&Unit>, now: Timestamp) -> Vec<(&'static 
             },
         ));
     }
+    facts.extend(status.site.clone().map(|name| ("Site", name)));
+    facts.extend(status.plans.as_ref().map(|plans| {
+        let listed = plans.subscribers.map(|rows| format!(", and {rows} rows of subscribers"));
+        ("Plans", format!("{}{}", plans.plans, listed.unwrap_or_default()))
+    }));
+    facts.extend(status.pool.as_ref().map(|pool| {
+        let state = if pool.shipping { "shipping" } else { "NOT SHIPPING" };
+        ("Pool", format!("{}: {state}, with a backlog of {}", pool.database, pool.backlog))
+    }));
     facts.extend(status.watch.iter().flat_map(|watch| super::watch::status::facts(watch, now)));
     facts
 }

@@ -4,6 +4,7 @@ use std::net::{SocketAddr, UdpSocket};
 
 use crate::api::{self, Notice};
 use crate::config::{Address, Config, HttpVersion};
+use crate::host;
 use crate::net::{Bound, Variant, bind_datagrams};
 
 pub struct Listeners {
@@ -67,15 +68,18 @@ impl Listeners {
     }
 
     /// A main listener without its algorithm is a problem; one for comparison is only a note.
-    pub fn check_algorithms(&self, notes: &mut Vec<Notice>) -> Vec<Notice> {
+    pub fn check_algorithms(&self, is_contained: bool, notes: &mut Vec<Notice>) -> Vec<Notice> {
         let lacking = |listeners: &[Bound], subject: &str| {
             let bound = listeners.iter().find(|bound| bound.congestion_control != bound.variant.congestion_control)?;
             let wanted = &bound.variant.congestion_control;
             Some(Notice::new(
                 format!("{subject} use {}, because {wanted} is not loaded or not allowed.", bound.congestion_control),
-                format!(
-                    "Start speedd as root with tuning.mode = \"apply\". In a container, run `modprobe tcp_{wanted}` on the host and restart speedd."
-                ),
+                match is_contained {
+                    true => host::offer_to_containers(wanted),
+                    false => format!(
+                        "Start speedd as root with tuning.mode = \"apply\", or run `sudo modprobe tcp_{wanted}` and restart it."
+                    ),
+                },
             ))
         };
         notes.extend(lacking(&self.compare, "Some listeners for comparison"));

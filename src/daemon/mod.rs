@@ -18,8 +18,8 @@ use nix::sys::resource::{Resource, getrlimit, setrlimit};
 
 use crate::api;
 use crate::config::{Config, DaemonArgs};
-use crate::host::Tuner;
-use crate::server::DaemonState;
+use crate::host::{self, Tuner};
+use crate::server::{Container, DaemonState};
 use listeners::Listeners;
 use privilege::Account;
 
@@ -39,6 +39,10 @@ pub fn run_daemon() -> ExitCode {
 
 fn check(config: &Config) -> anyhow::Result<()> {
     tls::from_files(config)?;
+    config.pool.clone().read_files()?;
+    if let Some(file) = &config.subscribers.file {
+        crate::plans::SubscriberList::read(file, &config.plans)?;
+    }
     match &config.file {
         Some(file) => println!("{} is valid", file.display()),
         None if config.origins.is_empty() => println!("There is no configuration file, so the defaults apply"),
@@ -54,13 +58,15 @@ fn start(mut config: Config) -> anyhow::Result<()> {
     logging::start();
     let mut notes = Vec::new();
     let account = Account::look_up(&config.server.user, &mut notes)?;
-    paths::choose(&mut config.server, &account);
+    paths::choose(&mut config, &account)?;
+    let is_contained = host::is_in_container_engine();
 
     // What may need root.
     let mut tuner = Tuner::start(&config);
     raise_file_limit();
     let listeners = Listeners::bind(&config, &mut notes)?;
     let certificates = tls::from_files(&config)?;
+    config.pool.read_files()?;
     let control = paths::prepare(&config.server, &account)?;
 
     account.become_for_good()?;
@@ -88,7 +94,8 @@ fn start(mut config: Config) -> anyhow::Result<()> {
         certificates,
         acme,
         socket_faults: Default::default(),
-        problems: listeners.check_algorithms(&mut notes),
+        container: is_contained.then(|| Container::of_network(urls::host_addresses())).flatten(),
+        problems: listeners.check_algorithms(is_contained, &mut notes),
         notes,
         tuning: Mutex::new(tuner.observe()),
         observe: Mutex::new(Box::new(move || tuner.observe())),

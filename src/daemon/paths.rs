@@ -10,14 +10,26 @@ use anyhow::{Context, ensure};
 use nix::unistd::{AccessFlags, access, geteuid};
 
 use super::privilege::Account;
+use crate::config::Config;
 use crate::config::server::{DEFAULT_CONTROL_SOCKET, DEFAULT_STATE_DIR, Server, personal_control_socket};
 
 /// Without root the system's folders may be closed to us, and the user's own stand in.
-pub fn choose(server: &mut Server, account: &Account) {
+pub fn choose(config: &mut Config, account: &Account) -> anyhow::Result<()> {
     if account.from_root {
-        return;
+        return Ok(());
     }
-    let is_open = |folder: &Path| access(folder, AccessFlags::W_OK).is_ok();
+    let is_open = |folder: &Path| access(folder, AccessFlags::W_OK | AccessFlags::X_OK).is_ok();
+    let server = &mut config.server;
+    // In the image it is the volume, and results kept anywhere else would vanish with the container.
+    if config.origins.get("server.state_dir").is_some_and(|origin| origin.starts_with("SPEEDD_")) {
+        let (folder, Account { uid, gid, .. }) = (&server.state_dir, account);
+        ensure!(
+            is_open(folder) || !folder.exists() && folder != Path::new(DEFAULT_STATE_DIR),
+            "user {uid} cannot write to the state directory {}. If it is a volume, mount it read-write and run `sudo \
+             chown -R {uid}:{gid} FOLDER` on the host. With Podman, the mount option :U does that, and SELinux needs :Z",
+            folder.display()
+        );
+    }
     if server.control_socket == Path::new(DEFAULT_CONTROL_SOCKET) && !is_open(folder_of(&server.control_socket)) {
         server.control_socket = personal_control_socket();
     }
@@ -28,6 +40,7 @@ pub fn choose(server: &mut Server, account: &Account) {
         server.state_dir =
             personal.map_or_else(|| personal_control_socket().with_file_name("state"), |folder| folder.join("speedd"));
     }
+    Ok(())
 }
 
 pub enum ControlSocket {

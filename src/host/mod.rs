@@ -3,6 +3,7 @@
 //! A [`Snapshot`] holds all that was observed. `plan` and `report` are pure functions of it, and
 //! only `execute`, through `run`, changes anything.
 
+mod container;
 mod dpkg;
 mod drop_in;
 mod execute;
@@ -27,6 +28,7 @@ mod fake;
 #[cfg(test)]
 mod tests;
 
+pub use container::{is_in_container_engine, offer_to_containers};
 pub use execute::Host;
 pub use failure::failure_notices;
 pub use report::what_is_left;

@@ -190,6 +190,7 @@ impl RowParser {
             jitter_ms,
             address: cells.get(Column::Address).and_then(address),
             details: Details {
+                subscriber: None,
                 user_agent: text(Column::UserAgent),
                 language: text(Column::Language),
                 extra: text(Column::Extra),

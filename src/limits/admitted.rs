@@ -24,6 +24,9 @@ pub const PHASE_GAP: Duration = Duration::from_secs(8);
 /// Less than this is a trickle, which must not keep a place.
 const SIGN_OF_LIFE_BYTES: u64 = 64 * 1024;
 
+/// A rate is taken over this long, so that a socket buffer that fills does not count for much.
+const RATE_WINDOW_MS: u64 = 1000;
+
 /// How long each direction may go on past a spent budget: more than its longest phase.
 const NATIVE_OVERDRAFT: Duration = Duration::from_secs(45);
 const FOREIGN_OVERDRAFT: Duration = Duration::from_secs(30);
@@ -46,6 +49,9 @@ pub struct AdmittedTest {
     pub moved: Moved,
     /// Milliseconds from `began` to the last sign of life.
     last_active: AtomicU64,
+    /// When the window of the rate began, in milliseconds, and what had moved by then.
+    window: [AtomicU64; 2],
+    fastest_kbps: AtomicU64,
     transfers: AtomicUsize,
     overdrawn_bytes: AtomicU64,
     /// For download and upload.
@@ -71,6 +77,8 @@ impl AdmittedTest {
             moved_before,
             moved: Moved::default(),
             last_active: AtomicU64::new(0),
+            window: Default::default(),
+            fastest_kbps: AtomicU64::new(0),
             transfers: AtomicUsize::new(0),
             overdrawn_bytes: AtomicU64::new(0),
             overdrawn_since: Default::default(),
@@ -84,8 +92,28 @@ impl AdmittedTest {
     pub fn add(&self, direction: Direction, bytes: u64) {
         let before = self.moved.add(direction, bytes);
         if before % SIGN_OF_LIFE_BYTES + bytes >= SIGN_OF_LIFE_BYTES {
-            self.touch(Instant::now());
+            let now = Instant::now();
+            self.touch(now);
+            self.note_rate(self.age(now).as_millis() as u64);
         }
+    }
+
+    fn note_rate(&self, now_ms: u64) {
+        let [start_ms, start_bytes] = &self.window;
+        let since_ms = start_ms.load(Relaxed);
+        let is_due = since_ms == 0 || now_ms >= since_ms + RATE_WINDOW_MS;
+        if is_due && start_ms.compare_exchange(since_ms, now_ms.max(1), Relaxed, Relaxed).is_ok() {
+            let moved = self.moved.total();
+            let bytes = moved.saturating_sub(start_bytes.swap(moved, Relaxed));
+            if since_ms > 0 {
+                self.fastest_kbps.fetch_max(bytes * 8 / (now_ms - since_ms), Relaxed);
+            }
+        }
+    }
+
+    /// `None` in its first second of load.
+    pub fn fastest_mbps(&self) -> Option<f64> {
+        Some(self.fastest_kbps.load(Relaxed) as f64 / 1000.0).filter(|mbps| *mbps > 0.0)
     }
 
     pub fn transfer_began(&self) {

@@ -12,6 +12,7 @@ mod lease;
 mod notes;
 mod refusal;
 mod requester;
+mod room;
 mod scheduler;
 mod state;
 #[cfg(test)]

@@ -7,6 +7,8 @@ pub struct Requester {
     pub ip: IpAddr,
     /// Skips the budgets and the per-client caps.
     pub exempt: bool,
+    /// The faster of its plan's two rates.
+    pub plan_mbps: Option<f64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

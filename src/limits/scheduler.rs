@@ -9,7 +9,8 @@ use tokio::time::Instant;
 
 use super::admitted::{AdmittedTest, PHASE_GAP};
 use super::refusal::{Reason, Refusal};
-use super::requester::{ClientKey, Requester};
+use super::requester::Requester;
+use super::room::Room;
 use crate::config;
 
 /// Clients poll every second. One that has stopped is passed over, and later dropped.
@@ -24,6 +25,7 @@ const MOST_VERDICTS: usize = 8192;
 
 pub struct Scheduler {
     places: usize,
+    capacity_mbps: Option<f64>,
     queue_length: usize,
     client_tests: usize,
     admitted: Vec<Arc<AdmittedTest>>,
@@ -62,8 +64,9 @@ impl Verdict {
 }
 
 impl Scheduler {
-    pub fn new(config: &config::limits::Limits) -> Self {
+    pub fn new(config: &config::limits::Limits, capacity_mbps: Option<f64>) -> Self {
         Self {
+            capacity_mbps,
             places: config.concurrent_tests,
             queue_length: config.queue,
             client_tests: config.client_tests,
@@ -85,14 +88,11 @@ impl Scheduler {
 
     /// Whether a test that cannot wait may start now without jumping the queue.
     pub fn vacancy(&self, who: &Requester, now: Instant) -> Result<(), Reason> {
-        let (free, mut running) = self.after_admitting(self.queue.len(), now);
-        if !self.take_client_place(&mut running, who) {
-            Err(Reason::ClientBusy)
-        } else if free == 0 {
-            Err(Reason::ServerBusy)
-        } else {
-            Ok(())
-        }
+        self.after_admitting(self.queue.len(), now).take(who)
+    }
+
+    pub fn has_full_queue(&self) -> bool {
+        self.queue.len() >= self.queue_length
     }
 
     pub fn join(&mut self, who: &Requester, now: Instant) -> Result<u64, Reason> {
@@ -101,10 +101,10 @@ impl Scheduler {
         if own.count() >= self.client_tests {
             return Err(Reason::ClientBusy);
         }
-        if self.queue.len() >= self.queue_length {
+        if self.has_full_queue() {
             self.queue.retain(|waiter| now < waiter.polled + PASSED_OVER_AFTER);
         }
-        if self.queue.len() >= self.queue_length {
+        if self.has_full_queue() {
             self.vacancy(who, now)?;
         }
         self.last_number += 1;
@@ -117,8 +117,7 @@ impl Scheduler {
         self.drop_silent_waiters(now);
         let index = self.index_of(number).ok_or(Reason::QueueExpired)?;
         self.queue[index].polled = now;
-        let (free, mut running) = self.after_admitting(index, now);
-        let its_turn = free > 0 && self.take_client_place(&mut running, &self.queue[index].who);
+        let its_turn = self.after_admitting(index, now).take(&self.queue[index].who).is_ok();
         Ok((!its_turn).then_some(index + 1))
     }
 
@@ -225,35 +224,17 @@ impl Scheduler {
         self.admitted.iter().filter(move |test| test.holds_place(now))
     }
 
-    /// The free places and each client's tests, once the first `waiters` of the queue have had
-    /// their turn. A waiter whose client is at its cap holds up nobody.
-    fn after_admitting(&self, waiters: usize, now: Instant) -> (usize, HashMap<ClientKey, usize>) {
-        let mut free = self.places;
-        let mut running = HashMap::new();
-        for test in self.running(now) {
-            free = free.saturating_sub(1);
-            if !test.who.exempt {
-                *running.entry(test.who.ip.into()).or_default() += 1;
-            }
-        }
-        for waiter in self.queue.iter().take(waiters) {
-            if free == 0 {
+    /// What is left once the first `waiters` of the queue have had their turn.
+    fn after_admitting(&self, waiters: usize, now: Instant) -> Room {
+        let mut room = Room::new(self.places, self.client_tests, self.capacity_mbps, self.running(now));
+        for waiter in self.queue.iter().take(waiters).filter(|waiter| now < waiter.polled + PASSED_OVER_AFTER) {
+            // A waiter whose client is at its cap holds up nobody. A fast line does, or slow ones would starve it.
+            if room.take(&waiter.who) == Err(Reason::ServerBusy) {
+                room.close();
                 break;
             }
-            if now < waiter.polled + PASSED_OVER_AFTER && self.take_client_place(&mut running, &waiter.who) {
-                free -= 1;
-            }
         }
-        (free, running)
-    }
-
-    fn take_client_place(&self, running: &mut HashMap<ClientKey, usize>, who: &Requester) -> bool {
-        if who.exempt {
-            return true;
-        }
-        let tests = running.entry(who.ip.into()).or_default();
-        *tests += 1;
-        *tests <= self.client_tests
+        room
     }
 
     fn index_of(&self, number: u64) -> Option<usize> {

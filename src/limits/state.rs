@@ -1,6 +1,5 @@
 //! What the limits know: the scheduler, the budgets, the open connections and the counters.
 
-use std::path::Path;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
@@ -34,18 +33,18 @@ pub struct Limits {
 impl Limits {
     /// Reads the saved counts and starts the task that keeps them saved.
     pub fn open(config: &Config) -> Arc<Self> {
-        let limits = Self::new(&config.limits, &config.server.trusted_proxies, &config.server.state_dir);
+        let limits = Self::new(&config.limits, &config.server);
         tokio::spawn(save_periodically(Arc::downgrade(&limits)));
         limits
     }
 
-    pub(super) fn new(config: &config::limits::Limits, proxies: &config::Networks, state_dir: &Path) -> Arc<Self> {
-        let file = BudgetFile::new(state_dir);
+    pub(super) fn new(config: &config::limits::Limits, server: &config::server::Server) -> Arc<Self> {
+        let file = BudgetFile::new(&server.state_dir);
         Arc::new(Self {
-            scheduler: Mutex::new(Scheduler::new(config)),
+            scheduler: Mutex::new(Scheduler::new(config, server.capacity_mbps)),
             budgets: Budgets::new(config, file.read(), budget::today()),
             file,
-            connections: Connections::new(config, proxies),
+            connections: Connections::new(config, &server.trusted_proxies),
             counters: Counters::default(),
             notes: Notes::default(),
             config: config.clone(),
@@ -73,6 +72,16 @@ impl Limits {
         match scheduler.peek(who.ip, dialect, now) {
             Some(verdict) => verdict,
             None => self.budgets.check(who).and_then(|()| scheduler.vacancy(who, now)).map_err(Refusal::new),
+        }
+    }
+
+    /// What `enqueue` would lead to.
+    pub fn room(&self, who: &Requester) -> api::Room {
+        let scheduler = lock(&self.scheduler);
+        match (self.budgets.check(who), scheduler.vacancy(who, Instant::now())) {
+            (Ok(()), Ok(())) => api::Room::Free,
+            (Ok(()), Err(_)) if !scheduler.has_full_queue() => api::Room::Queue,
+            _ => api::Room::Refused,
         }
     }
 

@@ -53,6 +53,7 @@ pub use memory::{Charge, Evicted, set_memory_budget};
 pub use meter::{Cut, Meter};
 pub use payload::{Download, payload, prepare_payload};
 pub use pool::release_idle_pool;
+pub use route::next_hop;
 pub use send_window::SendWindow;
 pub use sink::{SinkError, drain};
 pub use site::{Acceptor, Permit, Reply, Site, SocketFaults};

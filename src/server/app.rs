@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use futures_util::future::BoxFuture;
 
+use super::container::Container;
 use super::packets::PacketPort;
 use super::result_metrics::Metrics;
 use super::session::Sessions;
@@ -12,6 +13,7 @@ use crate::config::Config;
 use crate::limits::Limits;
 use crate::net::acme::Acme;
 use crate::net::{Certificates, SocketFaults};
+use crate::plans::Directory;
 use crate::store::Store;
 
 /// What only the daemon knows, handed over so that the server need not look at the host.
@@ -20,6 +22,8 @@ pub struct DaemonState {
     pub certificates: Arc<Certificates>,
     pub acme: Option<Arc<Acme>>,
     pub socket_faults: Arc<SocketFaults>,
+    /// Set in a container that has a network of its own.
+    pub container: Option<Container>,
     /// Faults and notes from start-up.
     pub problems: Vec<Notice>,
     pub notes: Vec<Notice>,
@@ -41,6 +45,7 @@ pub struct App {
     pub config: Config,
     pub limits: Arc<Limits>,
     pub store: Store,
+    pub plans: Arc<Directory>,
     pub metrics: Metrics,
     pub tests: Sessions,
     /// The operator's logo as a PNG, once the page's files are read.
@@ -59,7 +64,8 @@ impl App {
     pub fn open(config: Config, listeners: Vec<api::Listener>, daemon_state: DaemonState) -> Arc<Self> {
         Arc::new(Self {
             limits: Limits::open(&config),
-            store: Store::open(&config.results, &config.server.state_dir),
+            store: Store::open(&config),
+            plans: Directory::open(&config),
             metrics: Metrics::new(),
             tests: Sessions::default(),
             card_logo: OnceLock::new(),

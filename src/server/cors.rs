@@ -14,11 +14,10 @@ use tower_layer::Layer;
 use tower_service::Service;
 
 use crate::config::Config;
-use crate::config::dialects::Dialects;
 
 pub fn for_api<S: Clone + Send + Sync + 'static>(router: Router<S>, config: &Config) -> Router<S> {
-    let origins: Vec<_> =
-        config.server.cors_origins.iter().map(|origin| origin.trim_end_matches('/').to_ascii_lowercase()).collect();
+    let listed = config.server.cors_origins.iter().map(String::as_str).chain(config.site.origins());
+    let origins: Vec<_> = listed.map(|origin| origin.trim_end_matches('/').to_ascii_lowercase()).collect();
     // Our own names, on any port: the page tests one address family from another.
     let mut own_hosts = Vec::new();
     if let Some(hosts) = config.page.family_hosts() {
@@ -46,15 +45,16 @@ pub fn for_api<S: Clone + Send + Sync + 'static>(router: Router<S>, config: &Con
     router.layer(from_fn_with_state(("/api/", Arc::new(cors)), answer))
 }
 
-pub fn for_dialect<S: Clone + Send + Sync + 'static>(routes: Router<S>, config: &Dialects) -> Router<S> {
+pub fn for_dialect<S: Clone + Send + Sync + 'static>(routes: Router<S>, config: &Config) -> Router<S> {
     let cors = CorsLayer::new()
         .allow_methods([Method::GET, Method::POST, Method::OPTIONS])
         .allow_headers([header::CONTENT_ENCODING, header::CONTENT_TYPE, header::AUTHORIZATION])
         .max_age(Duration::from_secs(600));
-    let cors = if config.allowed_origins == ["*"] {
+    let cors = if config.dialects.allowed_origins == ["*"] {
         cors.allow_origin(Any)
     } else {
-        let (allowing, naming) = (config.clone(), config.clone());
+        let (mut allowing, naming) = (config.dialects.clone(), config.dialects.clone());
+        allowing.allowed_origins.extend(config.site.origins().map(str::to_owned));
         cors.allow_origin(AllowOrigin::predicate(move |origin, _| allowing.allows(origin)))
             // Cookies go along only for a site that the operator named.
             .allow_credentials(AllowCredentials::predicate(move |origin, _| naming.names(origin)))

@@ -41,7 +41,7 @@ impl PageState {
 
 pub fn routes(app: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
     let page = &app.config.page;
-    let assets = Assets::load(page)?;
+    let assets = Assets::load(page, &app.config.site)?;
     if let Some(logo) = &assets.card_logo {
         app.card_logo.get_or_init(|| logo.clone());
     }

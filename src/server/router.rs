@@ -5,8 +5,8 @@ use std::sync::Arc;
 use axum::Router;
 
 use super::{
-    App, admin, basics, client, cors, dialects, gate, inspect, metrics, openapi, page, results, session, size_url,
-    transfers,
+    App, admin, basics, client, cors, dialects, gate, inspect, metrics, openapi, page, results, session, site,
+    size_url, transfers,
 };
 
 pub fn public_router(app: &Arc<App>) -> anyhow::Result<Router> {
@@ -15,6 +15,7 @@ pub fn public_router(app: &Arc<App>) -> anyhow::Result<Router> {
         transfers::routes,
         session::routes,
         client::routes,
+        site::routes,
         inspect::routes,
         results::routes,
         admin::routes,

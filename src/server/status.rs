@@ -33,6 +33,7 @@ impl App {
             )
         }));
         self.check_certificate(&mut problems, &mut notes);
+        let udp_port = self.packets.get().map(|port| port.address.port());
         let is_ok = problems.is_empty() && tuning.problems.is_empty() && storage.problem.is_none();
         Status {
             state: if is_ok { State::Ok } else { State::Degraded },
@@ -49,6 +50,10 @@ impl App {
             load: Some(self.limits.load()),
             storage: Some(storage),
             watch: self.watch.get().map(|watch| watch.status()),
+            site: self.config.site.name().map(str::to_owned),
+            plans: self.plans.status(),
+            pool: self.store.pool_status(),
+            container: daemon_state.container.iter().flat_map(|container| container.notes(udp_port)).collect(),
         }
     }
 
@@ -73,6 +78,9 @@ impl App {
             load: None,
             storage: None,
             watch: None,
+            plans: None,
+            pool: None,
+            container: Vec::new(),
             ..status
         }
     }

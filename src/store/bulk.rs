@@ -1,15 +1,17 @@
 //! Work on many results. Each call takes short turns on the database's thread.
 
 use futures_util::{Stream, TryStreamExt, stream};
+use jiff::Timestamp;
 use rusqlite::Row;
 
 use super::clock::Now;
 use super::database::Database;
+use super::figures::Figures;
 use super::queue::JobKind;
 use super::read::{self, column};
 use super::scan::{Cursor, Scan};
 use super::worker::Access;
-use super::write::{BATCH, PreparedImport};
+use super::write::{BATCH, Erasure, PreparedImport};
 use super::{NewResult, Store, StoreError};
 use crate::api::{ImportMode, ImportOutcome, ResultFilter, ResultSummary, StoredResult};
 
@@ -48,10 +50,32 @@ impl Store {
         })
     }
 
-    pub async fn count(&self, filter: ResultFilter) -> Result<u64, StoreError> {
-        self.pages(Scan::new(filter, None), usize::MAX, |_, _| Ok(()))
-            .try_fold(0, |count, page| async move { Ok(count + page.len() as u64) })
+    /// With a cursor, it counts the results that a list from there passes over.
+    pub async fn count(&self, mut filter: ResultFilter, up_to: Option<Cursor>) -> Result<u64, StoreError> {
+        filter.since = filter.since.max(up_to.and_then(|cursor| Timestamp::from_millisecond(cursor.time_ms).ok()));
+        let is_passed = move |cursor: &&Cursor| up_to.is_none_or(|up_to| **cursor >= up_to);
+        self.pages(Scan::new(filter, None), usize::MAX, |_, row| Ok(Cursor::at(row)?))
+            .try_fold(0, |count, page| async move { Ok(count + page.iter().filter(is_passed).count() as u64) })
             .await
+    }
+
+    pub(super) async fn fold<T: Send + 'static>(
+        &self,
+        filter: ResultFilter,
+        mut state: T,
+        visit: fn(&mut T, &Figures),
+    ) -> Result<T, StoreError> {
+        let mut scan = Scan::new(filter, None);
+        while !scan.is_done() {
+            let turn = move |database: &mut Database| {
+                scan.turn(database, usize::MAX, |row| {
+                    Ok(read::figures(database, row).map(|found| visit(&mut state, &found))?)
+                })?;
+                Ok((scan, state))
+            };
+            (scan, state) = self.queue().run(JobKind::Bulk, Access::Read, turn).await?;
+        }
+        Ok(state)
     }
 
     pub async fn delete_matching(&self, filter: ResultFilter) -> Result<u64, StoreError> {
@@ -65,7 +89,8 @@ impl Store {
                     rows.push(row.get(column::SEQ)?);
                     Ok(())
                 })?;
-                let now_deleted = if rows.is_empty() { 0 } else { database.delete(&rows, Now::read())? };
+                let now_deleted =
+                    if rows.is_empty() { 0 } else { database.delete(&rows, Erasure::OnRequest, Now::read())? };
                 Ok((scan, deleted + now_deleted))
             };
             (scan, deleted) = self.queue().run(JobKind::Bulk, Access::Write, turn).await?;

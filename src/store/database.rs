@@ -31,6 +31,13 @@ const SETTINGS: &str = "
     PRAGMA cache_size = -512;
     PRAGMA journal_size_limit = 4194304;";
 
+/// What results are sent to the pool with. If it changes, all are sent again.
+#[derive(Debug, Clone)]
+pub struct PoolTerms {
+    pub results_retention: Option<Duration>,
+    pub outages_retention: Option<Duration>,
+}
+
 pub struct Database {
     pub connection: Connection,
     /// Closing any descriptor of a file drops all of the process's locks on it. So backups read
@@ -43,6 +50,9 @@ pub struct Database {
     /// The connection with which a running backup keeps the file from changing.
     pub backup_reader: Weak<Mutex<Option<Connection>>>,
     pub max_pages: u64,
+    /// The name of this site, which results that were stored without one take.
+    pub site: Option<String>,
+    pub pool_terms: Option<PoolTerms>,
     log_limit: u64,
 }
 
@@ -75,6 +85,8 @@ impl Database {
             reserve,
             backup_reader: Weak::new(),
             max_pages: config.max_size.0 / u64::from(page_size),
+            site: None,
+            pool_terms: None,
             log_limit: (config.max_size.0 / 10).max(SMALLEST_LOG_LIMIT),
         };
         database.limit_pages(database.max_pages)?;

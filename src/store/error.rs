@@ -25,6 +25,8 @@ pub enum StoreError {
     Foreign,
     #[error("the database cannot be used ({0})")]
     Unusable(String),
+    #[error("the pool cannot be used: {0}")]
+    Pool(String),
     /// The fault lies with one result or request, and says nothing of the database.
     #[error("{0}")]
     Rejected(String),
@@ -75,6 +77,17 @@ impl From<rusqlite::Error> for StoreError {
             }
             _ => Self::Unusable(error.to_string()),
         }
+    }
+}
+
+impl From<tokio_postgres::Error> for StoreError {
+    fn from(error: tokio_postgres::Error) -> Self {
+        // The server's details may quote a row.
+        let cause = match error.as_db_error() {
+            Some(refusal) => refusal.message().to_owned(),
+            None => format!("{:#}", anyhow::Error::new(error)),
+        };
+        Self::Pool(crate::text::printable(&cause))
     }
 }
 

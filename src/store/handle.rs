@@ -1,18 +1,20 @@
 //! The store as the routes use it, and its work on single results.
 
 use std::net::IpAddr;
-use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use super::StoreError;
 use super::clock::Now;
 use super::database::Database;
-use super::prepared::{NewResult, PreparedResult};
+use super::pool::{Pool, Shipper};
+use super::prepared::{ID_LETTERS, NewResult, PreparedResult};
 use super::provider::Providers;
 use super::queue::{JobKind, Queue};
 use super::worker::{Access, Worker};
-use crate::api::{Notice, Storage, StoredResult, TestResult};
-use crate::config::results::{AddressPrivacy, Results};
+use super::write::Erasure;
+use crate::api::{Notice, PoolStatus, Storage, StoredResult, TestClient, TestResult};
+use crate::config::Config;
+use crate::config::results::AddressPrivacy;
 use crate::sync::lock;
 
 const FILE_NAME: &str = "results.db";
@@ -24,22 +26,29 @@ pub struct Store(Arc<Shared>);
 struct Shared {
     enabled: bool,
     privacy: AddressPrivacy,
-    queue: Queue,
+    queue: Arc<Queue>,
+    shipper: Option<Arc<Shipper>>,
     health: Arc<Mutex<Storage>>,
     providers: Option<Providers>,
 }
 
 impl Store {
     /// Never fails: a database that cannot be used shows in [`Self::health`], and is tried again.
-    pub fn open(config: &Results, state_dir: &Path) -> Self {
+    pub fn open(config: &Config) -> Self {
         let health = Arc::default();
-        let worker = Worker::open(state_dir.join(FILE_NAME), config.clone(), Arc::clone(&health));
+        let worker = Worker::open(config.server.state_dir.join(FILE_NAME), config, Arc::clone(&health));
+        let queue = Arc::new(Queue::start(worker));
+        let shipper = config.pool.url.0.clone().map(|server| {
+            let host = || nix::unistd::gethostname().unwrap_or_default().to_string_lossy().into_owned();
+            Shipper::start(Pool::new(server), config.site.name().map_or_else(host, str::to_owned), queue.clone())
+        });
         Self(Arc::new(Shared {
-            enabled: config.store,
-            privacy: config.address,
-            queue: Queue::start(worker),
+            enabled: config.results.store,
+            privacy: config.results.address,
+            queue,
+            shipper,
             health,
-            providers: config.provider_file().map(Providers::open),
+            providers: config.results.provider_file().map(Providers::open),
         }))
     }
 
@@ -57,25 +66,52 @@ impl Store {
         self.queue().run(JobKind::Save, Access::Write, insert).await
     }
 
-    /// The public form of a result, by its id or by one that it had before it was imported.
+    /// The public form of a result of any site, by its id or by one that it had before it was imported here.
     pub async fn find(&self, id: &str) -> Result<Option<TestResult>, StoreError> {
-        self.at_id(id, Access::Read, |database, seq| database.public_result(seq)).await
+        let found = self.find_in_full(id, false).await?.map(|stored| stored.result);
+        Ok(found.map(|result| TestResult { client: TestClient { ip: None, ..result.client }, ..result }))
     }
 
-    /// All that is stored of a result, for the operator.
+    /// All that is stored of a result of any site, for the operator.
     pub async fn find_in_full(&self, id: &str, with_samples: bool) -> Result<Option<StoredResult>, StoreError> {
+        match self.find_here(id, with_samples).await? {
+            None if let Some(pool) = self.pool_that_may_have(id).await? => pool.find(id).await,
+            found => Ok(found),
+        }
+    }
+
+    pub(super) async fn find_here(&self, id: &str, with_samples: bool) -> Result<Option<StoredResult>, StoreError> {
         let read = move |database: &mut Database, seq| database.stored_result(seq, with_samples);
         self.at_id(id, Access::Read, read).await
     }
 
-    /// False if there is no such result.
+    /// False if no site has such a result.
     pub async fn delete(&self, id: &str) -> Result<bool, StoreError> {
         let deleted = self.at_id(id, Access::Write, |database, seq| {
-            database.delete(&[seq], Now::read())?;
+            database.delete(&[seq], Erasure::OnRequest, Now::read())?;
             // The log still holds what was deleted.
             database.checkpoint()
         });
-        Ok(deleted.await?.is_some())
+        match deleted.await? {
+            None if let Some(pool) = self.pool_that_may_have(id).await? => pool.delete(id).await,
+            deleted => Ok(deleted.is_some()),
+        }
+    }
+
+    pub fn pool_status(&self) -> Option<PoolStatus> {
+        self.0.shipper.as_ref().map(|shipper| shipper.status())
+    }
+
+    pub(super) fn pool(&self) -> Option<&Pool> {
+        self.0.shipper.as_ref().map(|shipper| &shipper.pool)
+    }
+
+    /// Not for what is no id of speedd's, nor for what was deleted here a moment ago.
+    async fn pool_that_may_have(&self, id: &str) -> Result<Option<&Pool>, StoreError> {
+        let id = id.trim().to_owned();
+        let Some(pool) = self.pool().filter(|_| id.len() == ID_LETTERS) else { return Ok(None) };
+        let is_deleted = self.queue().run(JobKind::Lookup, Access::Read, move |database| database.awaits_deletion(&id));
+        Ok((!is_deleted.await?).then_some(pool))
     }
 
     pub fn provider(&self, address: IpAddr) -> Option<String> {

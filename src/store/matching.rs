@@ -5,9 +5,14 @@ use rusqlite::Row;
 
 use super::StoreError;
 use super::database::Database;
-use super::read::{column, text};
+use super::read::{column, site, text};
 use crate::api::{ResultFilter, Source};
 use crate::text::folded;
+
+/// How a whole reference, plan, subscriber or site is compared.
+pub fn key(text: &str) -> String {
+    text.trim().to_lowercase()
+}
 
 /// A filter whose texts are spelt as they are compared.
 pub struct Matcher(ResultFilter);
@@ -16,6 +21,10 @@ impl Matcher {
     pub fn new(mut filter: ResultFilter) -> Self {
         let parts = [&mut filter.reference_part, &mut filter.provider, &mut filter.extra, &mut filter.text];
         parts.into_iter().flatten().for_each(|part| *part = folded(part.trim()));
+        [&mut filter.plan, &mut filter.subscriber, &mut filter.site]
+            .into_iter()
+            .flatten()
+            .for_each(|name| *name = key(name));
         Self(filter)
     }
 
@@ -23,6 +32,7 @@ impl Matcher {
         let Self(filter) = self;
         let has = |column, part: &String| folded(text(row, column)).contains(part);
         let extra_has = |part: &String| extra(database, row).map(|extra| folded(&extra).contains(part));
+        let is = |wanted: &Option<String>, found: &str| wanted.as_ref().is_none_or(|wanted| *wanted == key(found));
         let overlaps =
             |wanted: IpNet| kept_network(row).is_some_and(|kept| wanted.contains(&kept) || kept.contains(&wanted));
         Ok(filter.source.is_none_or(|source| text(row, column::SOURCE) == source.as_str())
@@ -30,6 +40,9 @@ impl Matcher {
             && filter
                 .finding
                 .is_none_or(|wanted| text(row, column::FINDINGS).split(' ').any(|code| code == wanted.as_str()))
+            && is(&filter.plan, text(row, column::PLAN))
+            && is(&filter.subscriber, text(row, column::SUBSCRIBER))
+            && is(&filter.site, site(database, row).unwrap_or_default())
             && filter.network.is_none_or(overlaps)
             && filter.reference_part.as_ref().is_none_or(|part| has(column::REFERENCE, part))
             && filter.provider.as_ref().is_none_or(|part| has(column::PROVIDER, part))
@@ -41,7 +54,7 @@ impl Matcher {
     }
 }
 
-pub fn kept_network(row: &Row) -> Option<IpNet> {
+fn kept_network(row: &Row) -> Option<IpNet> {
     ResultFilter::parse_network(text(row, column::ADDRESS))
 }
 

@@ -1,12 +1,16 @@
-//! Stored results, in an SQLite database that one thread owns.
+//! Stored results, in an SQLite database that one thread owns, and in the pool that sites may share.
 
+mod archive;
 mod backup;
 mod bulk;
 mod clock;
 mod database;
 mod error;
+mod figures;
 mod handle;
 mod matching;
+mod outbox;
+mod pool;
 mod prepared;
 mod privacy;
 mod provider;
@@ -15,7 +19,6 @@ mod read;
 mod reserve;
 mod scan;
 mod schema;
-mod survey;
 #[cfg(test)]
 mod tests;
 mod trend;
@@ -23,8 +26,10 @@ pub mod watch;
 mod worker;
 mod write;
 
+pub use archive::Archive;
 pub use bulk::Import;
 pub use error::StoreError;
+pub use figures::Figures;
 pub use handle::Store;
 pub use prepared::{NewResult, new_id};
 pub use scan::Cursor;

@@ -20,9 +20,11 @@ const LOG_BYTES: usize = 16_384;
 /// Crockford's alphabet, which lacks the letters that are easily misread.
 pub const BASE32: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
 
+pub const ID_LETTERS: usize = 20;
+
 /// An id of 100 random bits.
 pub fn new_id() -> String {
-    (0..20).map(|_| char::from(BASE32[rand::random_range(0..BASE32.len())])).collect()
+    (0..ID_LETTERS).map(|_| char::from(BASE32[rand::random_range(0..BASE32.len())])).collect()
 }
 
 /// A result as it arrives. The store applies the privacy setting to every field.
@@ -41,6 +43,7 @@ pub struct PreparedResult {
     pub result_json: String,
     pub address: Option<String>,
     pub user_agent: Option<String>,
+    pub subscriber: Option<String>,
     pub details_json: String,
     pub samples_gzip: Option<Vec<u8>>,
 }
@@ -70,6 +73,7 @@ impl PreparedResult {
             address: own.and_then(|own| kept_address(own, privacy)),
             details_json: serde_json::to_string(&details)?,
             user_agent: details.user_agent,
+            subscriber: details.subscriber,
             samples_gzip,
         })
     }
@@ -80,6 +84,9 @@ fn public_form(mut result: TestResult, own: Option<IpAddr>) -> TestResult {
     result.client.ip = None;
     result.client.provider = kept(result.client.provider, LABEL_BYTES, |text| hide_addresses(text, own));
     result.reference = kept(result.reference, LABEL_BYTES, |text| hide_own_address(text, own));
+    // A watcher's results come from another server.
+    result.site = kept(result.site, LABEL_BYTES, str::to_owned);
+    result.plan.iter_mut().for_each(|plan| plan.name.truncate(plan.name.floor_char_boundary(LABEL_BYTES)));
     let findings = result.findings.iter_mut();
     let sentences = findings.flat_map(|finding| [&mut finding.message, &mut finding.advice]);
     for text in sentences.chain([&mut result.summary, &mut result.tool]) {
@@ -101,6 +108,7 @@ fn kept_details(details: Details, own: Option<IpAddr>, privacy: AddressPrivacy) 
         // These two carry the host name and the place, which no search for addresses would find.
         isp_info: kept(details.isp_info.filter(|_| full), NOTE_BYTES, private),
         log: kept(details.log.filter(|_| full), LOG_BYTES, private),
+        subscriber: kept(details.subscriber, LABEL_BYTES, str::to_owned),
     }
 }
 

@@ -6,8 +6,8 @@ use std::sync::RwLock;
 
 use maxminddb::{PathElement, Reader};
 
-use super::worker::FileStamp;
 use crate::api::Notice;
+use crate::files::FileStamp;
 use crate::sync::{read_lock, write_lock};
 
 /// Where the vendors keep the name, the friendliest first: MaxMind and DB-IP, then IPinfo.

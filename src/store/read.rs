@@ -9,13 +9,15 @@ use rusqlite::{OptionalExtension, Row};
 
 use super::StoreError;
 use super::database::Database;
+use super::figures::{Figures, kind_named};
 use super::prepared::BASE32;
-use crate::api::{Kind, ResultFilter, ResultSummary, StoredResult, TestResult};
+use crate::api::{ResultSummary, StoredResult, TestResult};
 
 /// The columns of `results` that a scan selects, in the order of [`column`].
 pub const COLUMNS: &str = "seq, id, time_ms, reference, download_mbps, upload_mbps,
     download_lower_bound, upload_lower_bound, idle_latency_ms, jitter_ms, download_latency_ms,
-    upload_latency_ms, grade, trust, findings, address, provider, source, tool, method, user_agent, kind";
+    upload_latency_ms, grade, trust, findings, address, provider, source, tool, method, user_agent, kind,
+    site, plan, subscriber, download_percent, upload_percent";
 
 /// Positions in [`COLUMNS`]. Looking them up by name would be most of the cost of a scan.
 pub mod column {
@@ -41,16 +43,44 @@ pub mod column {
     pub const METHOD: usize = 19;
     pub const USER_AGENT: usize = 20;
     pub const KIND: usize = 21;
+    pub const SITE: usize = 22;
+    pub const PLAN: usize = 23;
+    pub const SUBSCRIBER: usize = 24;
+    pub const DOWNLOAD_PERCENT: usize = 25;
+    pub const UPLOAD_PERCENT: usize = 26;
+}
+
+fn text_if_any<'a>(row: &'a Row, column: usize) -> Option<&'a str> {
+    row.get_ref(column).ok()?.as_str().ok()
 }
 
 /// Empty if it is null.
 pub fn text<'a>(row: &'a Row, column: usize) -> &'a str {
-    row.get_ref(column).ok().and_then(|value| value.as_str().ok()).unwrap_or("")
+    text_if_any(row, column).unwrap_or("")
 }
 
-pub fn kind(row: &Row) -> Kind {
-    let name = text(row, column::KIND);
-    ResultFilter::KINDS.into_iter().find(|kind| kind.as_str() == name).unwrap_or(Kind::Unknown)
+pub fn site<'a>(database: &'a Database, row: &'a Row) -> Option<&'a str> {
+    text_if_any(row, column::SITE).or(database.site.as_deref())
+}
+
+pub fn figures<'a>(database: &'a Database, row: &'a Row) -> rusqlite::Result<Figures<'a>> {
+    let loaded = [row.get::<_, Option<f64>>(column::DOWNLOAD_LATENCY)?, row.get(column::UPLOAD_LATENCY)?];
+    Ok(Figures {
+        time_ms: row.get(column::TIME)?,
+        kind: kind_named(text(row, column::KIND)),
+        trust: text(row, column::TRUST),
+        source: text(row, column::SOURCE),
+        findings: text(row, column::FINDINGS),
+        address: text_if_any(row, column::ADDRESS),
+        site: site(database, row),
+        plan: text_if_any(row, column::PLAN),
+        subscriber: text_if_any(row, column::SUBSCRIBER),
+        mbps: [row.get(column::DOWNLOAD)?, row.get(column::UPLOAD)?],
+        lower_bound: [row.get(column::DOWNLOAD_LOWER_BOUND)?, row.get(column::UPLOAD_LOWER_BOUND)?],
+        percent: [row.get(column::DOWNLOAD_PERCENT)?, row.get(column::UPLOAD_PERCENT)?],
+        idle_latency_ms: row.get(column::IDLE_LATENCY)?,
+        loaded_latency_ms: loaded.into_iter().flatten().reduce(f64::max),
+    })
 }
 
 pub fn summary(database: &Database, row: &Row) -> Result<ResultSummary, StoreError> {
@@ -84,9 +114,14 @@ pub fn summary(database: &Database, row: &Row) -> Result<ResultSummary, StoreErr
         tool: row.get(column::TOOL)?,
         method: row.get(column::METHOD)?,
         user_agent: row.get(column::USER_AGENT)?,
-        kind: kind(row),
+        kind: kind_named(text(row, column::KIND)),
         download_loss_percent,
         upload_loss_percent,
+        site: site(database, row).map(str::to_owned),
+        plan: row.get(column::PLAN)?,
+        subscriber: row.get(column::SUBSCRIBER)?,
+        download_percent: row.get(column::DOWNLOAD_PERCENT)?,
+        upload_percent: row.get(column::UPLOAD_PERCENT)?,
     })
 }
 
@@ -109,7 +144,7 @@ impl Database {
         Ok(statement.query_row((id, ulid_tail(id)), |row| row.get(0)).optional()?)
     }
 
-    pub fn public_result(&self, seq: i64) -> Result<TestResult, StoreError> {
+    fn public_result(&self, seq: i64) -> Result<TestResult, StoreError> {
         let json: String = self
             .connection
             .prepare_cached("SELECT result FROM documents WHERE seq = ?")?

@@ -11,7 +11,7 @@ use rusqlite::{Row, params};
 
 use super::StoreError;
 use super::database::Database;
-use super::matching::Matcher;
+use super::matching::{Matcher, key};
 use super::read::{COLUMNS, column};
 use crate::api::ResultFilter;
 
@@ -20,8 +20,8 @@ const TURN: Duration = Duration::from_millis(10);
 /// A place in the order of results. A scan from it yields the older ones.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Cursor {
-    time_ms: i64,
-    seq: i64,
+    pub(super) time_ms: i64,
+    pub(super) seq: i64,
 }
 
 impl Cursor {
@@ -55,7 +55,7 @@ pub struct Scan {
 
 impl Scan {
     pub fn new(mut filter: ResultFilter, from: Option<Cursor>) -> Self {
-        filter.reference = filter.reference.map(|text| text.trim().to_lowercase());
+        filter.reference = filter.reference.as_deref().map(key);
         let matcher = Matcher::new(filter.clone());
         let end = Cursor { time_ms: filter.until.map_or(i64::MAX, |time| time.as_millisecond()), seq: i64::MIN };
         Self { cursor: from.map_or(end, |from| from.min(end)), left: filter.limit.unwrap_or(u64::MAX), filter, matcher }

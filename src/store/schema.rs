@@ -16,8 +16,13 @@ pub const LOCK_WAIT: Duration = Duration::from_millis(300);
 
 /// "SPDD", in the header's field for the owning program.
 const APPLICATION_ID: i32 = 0x5350_4444;
-const MIGRATIONS: &[&str] =
-    &[include_str!("v1.sql"), include_str!("v2.sql"), include_str!("v3.sql"), include_str!("v4.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("v1.sql"),
+    include_str!("v2.sql"),
+    include_str!("v3.sql"),
+    include_str!("v4.sql"),
+    include_str!("v5.sql"),
+];
 /// Reading all of a larger file would hold up the start. Its pages are checked as they are used.
 const LARGEST_CHECKED_WHOLE: u64 = 256 << 20;
 

@@ -109,7 +109,9 @@ fn a_clock_that_flaps_deletes_nothing() {
 
 fn open() -> (Store, TempDir) {
     let folder = TempDir::new().unwrap();
-    (Store::open(&Results::default(), folder.path()), folder)
+    let mut config = crate::config::Config::default();
+    config.server.state_dir = folder.path().into();
+    (Store::open(&config), folder)
 }
 
 #[tokio::test]
@@ -228,6 +230,6 @@ async fn a_hanging_disk_holds_a_result_for_seconds_only_and_shows_in_the_status(
     };
     assert_eq!(tokio::join!(biased; hang, save).0, Ok(true));
     // The caller was told that it failed, so the result must not turn up later.
-    assert_eq!(store.count(ResultFilter::default()).await, Ok(0));
+    assert_eq!(store.count(ResultFilter::default(), None).await, Ok(0));
     assert_eq!(store.health().problem, None);
 }

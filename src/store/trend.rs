@@ -2,10 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rusqlite::Row;
-
-use super::StoreError;
-use super::read::{self, column};
+use super::figures::Figures;
 use crate::api::{Kind, Trust};
 
 const MINUTE_MS: i64 = 60_000;
@@ -25,9 +22,11 @@ pub struct Trend {
     pub invalid: u64,
     /// Results that are left out, as their figures cannot be compared with the rest, by the name of their kind.
     pub other_kinds: BTreeMap<&'static str, u64>,
+    /// How many results it was made from, if those are a random sample.
+    pub sample: Option<u64>,
 }
 
-/// Builds a trend from the newest result backwards, merging its periods whenever it outgrows them.
+/// Builds a trend from results in any order, merging its periods whenever it outgrows them.
 pub struct TrendBuilder {
     now_ms: i64,
     /// The one kind that was asked for. Without it, the trend is that of full tests.
@@ -56,22 +55,19 @@ impl TrendBuilder {
         Self { now_ms, kind, invalid: 0, other_kinds, period_ms: SHORTEST_PERIOD_MS, periods }
     }
 
-    pub fn add(&mut self, row: &Row) -> Result<(), StoreError> {
-        let kind = read::kind(row);
-        if !self.kind.map_or(kind.is_full(), |wanted| wanted == kind) {
-            *self.other_kinds.entry(kind.as_str()).or_default() += 1;
-        } else if read::text(row, column::TRUST) == Trust::Invalid.as_str() {
+    pub fn add(&mut self, result: &Figures) {
+        if !self.kind.map_or(result.kind.is_full(), |wanted| wanted == result.kind) {
+            *self.other_kinds.entry(result.kind.as_str()).or_default() += 1;
+        } else if result.trust == Trust::Invalid.as_str() {
             self.invalid += 1;
         } else {
-            let figures = self.period_of(row.get(column::TIME)?);
-            let loaded = [row.get::<_, Option<f64>>(column::DOWNLOAD_LATENCY)?, row.get(column::UPLOAD_LATENCY)?];
+            let figures = self.period_of(result.time_ms);
             figures.results += 1;
-            figures.download_mbps.add(row.get(column::DOWNLOAD)?, row.get(column::DOWNLOAD_LOWER_BOUND)?);
-            figures.upload_mbps.add(row.get(column::UPLOAD)?, row.get(column::UPLOAD_LOWER_BOUND)?);
-            figures.idle_latency_ms.add(row.get(column::IDLE_LATENCY)?, false);
-            figures.loaded_latency_ms.add(loaded.into_iter().flatten().reduce(f64::max), false);
+            figures.download_mbps.add(result.mbps[0], result.lower_bound[0]);
+            figures.upload_mbps.add(result.mbps[1], result.lower_bound[1]);
+            figures.idle_latency_ms.add(result.idle_latency_ms, false);
+            figures.loaded_latency_ms.add(result.loaded_latency_ms, false);
         }
-        Ok(())
     }
 
     pub fn finish(mut self) -> Trend {
@@ -88,6 +84,7 @@ impl TrendBuilder {
             overall,
             invalid: self.invalid,
             other_kinds: self.other_kinds,
+            sample: None,
         }
     }
 

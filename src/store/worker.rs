@@ -1,18 +1,19 @@
 //! The thread that owns the database: it runs jobs in order, expires old results, and keeps
 //! trying a database that fails.
 
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::StoreError;
 use super::clock::Now;
-use super::database::Database;
+use super::database::{Database, PoolTerms};
 use super::write::BATCH;
 use crate::api::Storage;
+use crate::config::Config;
 use crate::config::results::Results;
+use crate::files::FileStamp;
 use crate::sync::lock;
 
 const RETRY: Duration = Duration::from_secs(2);
@@ -31,20 +32,11 @@ pub enum Access {
     Write,
 }
 
-/// Enough of a file's metadata to see that it was changed or replaced.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct FileStamp(u64, u64, i64, i64);
-
-impl FileStamp {
-    pub fn of(path: &Path) -> Option<Self> {
-        let file = path.metadata().ok()?;
-        Some(Self(file.ino(), file.len(), file.ctime(), file.ctime_nsec()))
-    }
-}
-
 pub struct Worker {
     path: PathBuf,
     config: Results,
+    site: Option<String>,
+    pool_terms: Option<PoolTerms>,
     database: Option<Database>,
     /// Why the database is closed, or why the last write failed.
     fault: Option<StoreError>,
@@ -56,10 +48,14 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn open(path: PathBuf, config: Results, health: Arc<Mutex<Storage>>) -> Self {
+    pub fn open(path: PathBuf, config: &Config, health: Arc<Mutex<Storage>>) -> Self {
+        let terms =
+            PoolTerms { results_retention: config.results.retention.0, outages_retention: config.watch.retention.0 };
         let mut worker = Self {
             path,
-            config,
+            config: config.results.clone(),
+            site: config.site.name().map(str::to_owned),
+            pool_terms: config.pool.is_on().then_some(terms),
             database: None,
             fault: None,
             refused: None,
@@ -165,7 +161,10 @@ impl Worker {
         if stamp.is_none() && !self.config.store {
             return self.set_fault(None);
         }
-        let opened = Database::open(&self.path, &self.config);
+        let opened = Database::open(&self.path, &self.config).and_then(|mut database| {
+            database.site = self.site.clone();
+            database.set_pool_terms(self.pool_terms.clone()).map(|()| database)
+        });
         let fault = opened.as_ref().err().cloned();
         self.database = opened.ok();
         self.set_fault(fault);

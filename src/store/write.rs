@@ -20,6 +20,15 @@ pub struct PreparedImport {
     pub record: PreparedResult,
 }
 
+/// Why a result is deleted, which decides what the pool is told.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Erasure {
+    OnRequest,
+    /// The pool's copy expires by itself.
+    Expired,
+    ByPool,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
     /// Fails unless the reserve covers what the database grows by.
@@ -53,16 +62,13 @@ impl Database {
         Ok(outcomes)
     }
 
-    pub fn delete(&mut self, rows: &[i64], now: Now) -> Result<u64, StoreError> {
-        // The note that an imported row was deleted may need a page, even at `max_size`.
-        self.limit_pages(u64::MAX)?;
+    pub fn delete(&mut self, rows: &[i64], why: Erasure, now: Now) -> Result<u64, StoreError> {
         let deleted =
-            self.write(now, Mode::Delete, |connection, _| rows.iter().map(|&seq| delete(connection, seq)).sum());
-        self.limit_pages(self.max_pages)?;
+            self.write_past_limit(now, |connection| rows.iter().map(|&seq| delete(connection, seq, why)).sum());
         match deleted {
             // Overwriting them all takes more log than the disk has room for.
             Err(StoreError::Full) if rows.len() > 1 => {
-                rows.chunks(rows.len().div_ceil(4)).map(|part| self.delete(part, now)).sum()
+                rows.chunks(rows.len().div_ceil(4)).map(|part| self.delete(part, why, now)).sum()
             }
             deleted => deleted.inspect(|&deleted| self.count = self.count.saturating_sub(deleted)),
         }
@@ -89,7 +95,13 @@ impl Database {
                 |row| row.get(0),
             )?
             .collect::<rusqlite::Result<Vec<i64>>>()?;
-        self.delete(&expired, now)
+        let mut is_unsent = self.connection.prepare_cached("SELECT 1 FROM unsent_results WHERE seq = ?")?;
+        let unsent = expired.iter().filter(|seq| is_unsent.exists([seq]).unwrap_or(false)).count();
+        drop(is_unsent);
+        if unsent > 0 {
+            tracing::warn!(results = unsent, "results expire that were never sent to the pool");
+        }
+        self.delete(&expired, Erasure::Expired, now)
     }
 
     /// Writes about as much as a large result, and takes it out again.
@@ -103,6 +115,23 @@ impl Database {
     /// One transaction that adds something other than results. `change` may be run twice.
     pub fn add(&mut self, now: Now, change: impl Fn(&Connection) -> rusqlite::Result<()>) -> Result<(), StoreError> {
         self.write(now, Mode::Add, |connection, _| change(connection))
+    }
+
+    /// One transaction on the outbox, which must work even at `max_size`.
+    pub fn bookkeep(&mut self, change: impl Fn(&Connection) -> rusqlite::Result<()>) -> Result<(), StoreError> {
+        self.write_past_limit(Now::read(), change)
+    }
+
+    /// The note that a row was deleted may need a page, even at `max_size`.
+    fn write_past_limit<T>(
+        &mut self,
+        now: Now,
+        change: impl Fn(&Connection) -> rusqlite::Result<T>,
+    ) -> Result<T, StoreError> {
+        self.limit_pages(u64::MAX)?;
+        let outcome = self.write(now, Mode::Delete, |connection, _| change(connection));
+        self.limit_pages(self.max_pages)?;
+        outcome
     }
 
     /// One transaction. `change` is given the database's age, and may be run twice.
@@ -134,7 +163,18 @@ impl Database {
     }
 }
 
-fn delete(connection: &Connection, seq: i64) -> rusqlite::Result<u64> {
+fn delete(connection: &Connection, seq: i64, why: Erasure) -> rusqlite::Result<u64> {
+    // Neither does anything unless a pool was ever set.
+    let for_pool = match why {
+        Erasure::OnRequest => {
+            Some("REPLACE INTO unsent_deletions SELECT results.id FROM pool_link, results WHERE seq = ?")
+        }
+        Erasure::Expired => {
+            Some("UPDATE pool_link SET expired_unsent = expired_unsent + 1 WHERE ? IN (SELECT seq FROM unsent_results)")
+        }
+        Erasure::ByPool => None,
+    };
+    for_pool.map(|sql| connection.prepare_cached(sql)?.execute([seq])).transpose()?;
     let mut imported = connection.prepare_cached("SELECT key FROM imports WHERE seq = ?")?;
     if let Some(key) = imported.query_row([seq], |row| row.get::<_, String>(0)).optional()? {
         connection.prepare_cached("REPLACE INTO deleted_imports VALUES (?)")?.execute([key_hash(&key)])?;
@@ -164,8 +204,9 @@ fn insert(connection: &Connection, record: &PreparedResult, age_ms: i64) -> rusq
                 id, time_ms, reference, download_mbps, upload_mbps, download_lower_bound,
                 upload_lower_bound, idle_latency_ms, jitter_ms, download_latency_ms,
                 upload_latency_ms, grade, trust, findings, address, provider, source, tool, method,
-                user_agent, reference_folded, stored_age_ms, kind
-            ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                user_agent, reference_folded, stored_age_ms, kind, site, plan, subscriber,
+                download_percent, upload_percent
+            ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         )?
         .insert(params![
             result.id,
@@ -191,10 +232,18 @@ fn insert(connection: &Connection, record: &PreparedResult, age_ms: i64) -> rusq
             result.reference.as_deref().map(str::to_lowercase),
             age_ms,
             result.kind.as_str(),
+            result.site,
+            result.plan.as_ref().map(|plan| &plan.name),
+            record.subscriber,
+            result.plan.as_ref().and_then(|plan| plan.download_percent),
+            result.plan.as_ref().and_then(|plan| plan.upload_percent),
         ])?;
     connection
         .prepare_cached("INSERT INTO documents (seq, result, details, samples) VALUES (?, ?, ?, ?)")?
         .execute(params![seq, record.result_json, record.details_json, record.samples_gzip])?;
+    connection
+        .prepare_cached("INSERT INTO unsent_results SELECT ? FROM pool_link WHERE terms IS NOT NULL")?
+        .execute([seq])?;
     Ok(seq)
 }
 

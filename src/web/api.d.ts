@@ -38,7 +38,7 @@ params: Record<string, unknown>,
  */
 message: string, advice: string, };
 
-export type FindingCode = "transfer_failed" | "interrupted" | "server_busy" | "server_limited" | "client_limited" | "dropout" | "local_network" | "loss" | "policer" | "unstable" | "starved" | "bufferbloat" | "multiplexed_http" | "not_bbr" | "proxy_buffering" | "proxy_body_limit" | "proxy_cache" | "undetermined" | "proxy_compression" | "proxy" | "unknown";
+export type FindingCode = "transfer_failed" | "interrupted" | "server_busy" | "server_limited" | "client_limited" | "dropout" | "local_network" | "below_plan" | "loss" | "policer" | "unstable" | "starved" | "bufferbloat" | "multiplexed_http" | "not_bbr" | "proxy_buffering" | "proxy_body_limit" | "proxy_cache" | "undetermined" | "proxy_compression" | "proxy" | "unknown";
 
 export type FindingWords = { message: string,
 /**
@@ -196,6 +196,10 @@ public_url: string | null,
  */
 family_hosts: [string, string] | null,
 /**
+ * The pages of the operator's other servers.
+ */
+sites: Array<string>,
+/**
  * The longest that an ordinary test loads one direction, and a long one, in seconds.
  */
 load_s: [number, number],
@@ -247,6 +251,16 @@ largest_upload: number | null,
 refused_upload: number | null, };
 
 export type Phase = "inspect" | "idle" | "download" | "upload" | "loss" | "both" | "done" | "unknown";
+
+export type PlanShare = { name: string,
+/**
+ * The plan's rates when the test ran.
+ */
+download_mbps: number, upload_mbps: number,
+/**
+ * The figure as a share of the plan's rate. Null for a direction without a figure.
+ */
+download_percent: number | null, upload_percent: number | null, };
 
 export type ProxySoftware = "nginx" | "caddy" | "other";
 
@@ -306,6 +320,8 @@ export type ResultWords = { summary: string,
  */
 findings: Array<FindingWords>, };
 
+export type Room = "free" | "queue" | "refused";
+
 export type SeenRequest = {
 /**
  * It bore a forwarding header, or came by the PROXY protocol or from a trusted proxy.
@@ -339,6 +355,12 @@ mbps: number | null,
  * Payload moved, the ramp included.
  */
 bytes: number, };
+
+export type SiteInfo = { name: string | null, room: Room,
+/**
+ * The pages of the operator's other servers. This one may be among them.
+ */
+others: Array<string>, };
 
 export type Source = "speedd" | "reported" | "imported" | "watch" | "unknown";
 
@@ -432,7 +454,15 @@ packets_reason: NoPackets | null,
 /**
  * The client's router during the test. Null for a browser, and where no router lies on the way.
  */
-first_hop: FirstHop | null, grade: Grade | null, fitness: Fitness, path: TestPath,
+first_hop: FirstHop | null,
+/**
+ * The name of the server, if it has one.
+ */
+site?: string,
+/**
+ * Left out unless the server knows the client's plan.
+ */
+plan?: PlanShare, grade: Grade | null, fitness: Fitness, path: TestPath,
 /**
  * The most important comes first.
  */

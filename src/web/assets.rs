@@ -21,6 +21,7 @@ use super::logo;
 use super::policy::Policy;
 use crate::config::Language;
 use crate::config::page::Page;
+use crate::config::site::Site;
 use crate::words;
 
 #[derive(Embed)]
@@ -97,7 +98,7 @@ pub struct Assets {
 }
 
 impl Assets {
-    pub fn load(page: &Page) -> anyhow::Result<Self> {
+    pub fn load(page: &Page, site: &Site) -> anyhow::Result<Self> {
         let mut files = BTreeMap::new();
         for name in Embedded::iter() {
             let data = match Embedded::get(&name).context("an embedded file is missing")?.data {
@@ -122,7 +123,7 @@ impl Assets {
             None => files.get("logo.png").map(|file| file.plain.clone()).filter(|png| logo::fits_a_card(png)),
         };
         let early = Embedded::get("early.js").context("early.js is not embedded")?;
-        let policy = Policy::for_page(page, &STANDARD.encode(early.metadata.sha256_hash()))?;
+        let policy = Policy::for_page(page, site, &STANDARD.encode(early.metadata.sha256_hash()))?;
         let tags: Vec<_> = files.iter().map(|(name, file)| (name, &file.tag)).collect();
         let version = fingerprint(&(tags, &policy, words::catalogue_hashes()));
         Ok(Self { files, words: Default::default(), version, logo, card_logo, policy })

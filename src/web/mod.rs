@@ -7,6 +7,7 @@ pub mod desk;
 mod headline;
 pub mod line;
 mod logo;
+pub mod month;
 pub mod page;
 mod policy;
 pub mod refusal;

@@ -87,6 +87,7 @@ impl<'a> Page<'a> {
             root,
             public_url: (!config.server.public_url.is_empty()).then(|| base.to_owned()),
             family_hosts: config.page.family_hosts().map(|hosts| hosts.map(str::to_owned)),
+            sites: config.site.urls(),
             load_s: [LONGEST_LOAD_S, LONG_LOAD_S],
             save_data: false,
             title: title(&config.page, words),
@@ -160,7 +161,7 @@ mod tests {
 
     fn page(toml: &str) -> String {
         let config: Config = toml::from_str(toml).unwrap();
-        let assets = Assets::load(&config.page).unwrap();
+        let assets = Assets::load(&config.page, &config.site).unwrap();
         Page::new(&config, &assets, Words::english(), Content::Test, "/").to_string().replace("&#39;", "'")
     }
 

@@ -3,6 +3,7 @@
 use axum::http::{HeaderMap, HeaderValue, header};
 
 use crate::config::page::Page;
+use crate::config::site::Site;
 
 const NO_ONE: &str = " 'none'";
 
@@ -23,9 +24,10 @@ pub struct Policy {
 }
 
 impl Policy {
-    /// Also allows the one inline script, tests against the operator's two other names, and their frames.
-    pub fn for_page(page: &Page, script_hash: &str) -> anyhow::Result<Self> {
-        let hosts: String = page.family_hosts().into_iter().flatten().flat_map(|host| [" ", host, ":*"]).collect();
+    /// Also allows the one inline script, tests against the operator's other names and sites, and their frames.
+    pub fn for_page(page: &Page, site: &Site, script_hash: &str) -> anyhow::Result<Self> {
+        let mut hosts: String = page.family_hosts().into_iter().flatten().flat_map(|host| [" ", host, ":*"]).collect();
+        hosts.extend(site.origins().flat_map(|origin| [" ", origin]));
         let ancestors: String = page.frame_origins.iter().flat_map(|origin| [" ", &origin.0]).collect();
         let may_be_framed = !ancestors.is_empty();
         let directives =

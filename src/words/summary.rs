@@ -46,8 +46,8 @@ fn kind(finding: &Finding, blames_algorithm: bool) -> Option<&'static str> {
         (_, Cause::Burst { .. }) => "burst",
         (_, Cause::TooBrief { .. }) => "too_brief",
         (
-            code @ (Interrupted | ServerBusy | ServerLimited | ClientLimited | Dropout | LocalNetwork | Loss | Policer
-            | Unstable | Bufferbloat | Starved | Undetermined),
+            code @ (Interrupted | ServerBusy | ServerLimited | ClientLimited | Dropout | LocalNetwork | BelowPlan
+            | Loss | Policer | Unstable | Bufferbloat | Starved | Undetermined),
             _,
         ) => code.as_str(),
         _ if !finding.explains_doubt => return None,

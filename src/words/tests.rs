@@ -103,6 +103,8 @@ fn every_cause_has_its_sentences_in_every_language() {
         ReceiveWindow { mbps },
         LineLoss { percent: 1.0, lost: 3.0, packets: 300.0, limits_rate: true },
         SparseLoss { mbps },
+        BelowPlan { mbps, percent: 12.5, plan_mbps: 100.0, port_mbps: None },
+        BelowPlan { mbps, percent: 1.25, plan_mbps: 1000.0, port_mbps: Some(100.0) },
         Policer { resent_percent: None, behind_queue: false },
         Burst { burst_mbps: mbps, mbps },
         Varying { low_mbps: mbps, high_mbps: mbps, dropout_s: Some(1.0) },

@@ -65,11 +65,11 @@ export async function startLine(spec) {
  * Starts speedd on a free port. `server` holds more keys of `[server]`, and `toml` more sections.
  * With a `line` it listens at the far end, where only a browser launched on that line reaches it.
  */
-export async function startDaemon({ server = "", toml = "", line, hosts = [line?.serverIp ?? "127.0.0.1"] } = {}) {
+export async function startDaemon({ server = "", toml = "", line, port, hosts = [line?.serverIp ?? "127.0.0.1"] } = {}) {
   const folder = scratch();
   // Started as root, the daemon serves as nobody.
   fs.chmodSync(folder, 0o755);
-  const port = await freePort();
+  port ??= await freePort();
   const socket = path.join(folder, "run/control.sock");
   const config = path.join(folder, "speedd.toml");
   fs.writeFileSync(

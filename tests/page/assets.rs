@@ -38,8 +38,15 @@ fn linked(daemon: &Daemon, name: &str) -> String {
 fn the_first_load_is_under_60_kb_in_every_language() {
     let daemon = Daemon::start("");
     let never_loaded = ["admin/", "fonts/LICENSE.txt", "early.js", "engine/protocol.js"];
-    let on_demand =
-        ["compare.js", "export.js", "packets.js", "stability.js", "view/packets.js", "engine/packet-worker.js"];
+    let on_demand = [
+        "compare.js",
+        "export.js",
+        "packets.js",
+        "sites.js",
+        "stability.js",
+        "view/packets.js",
+        "engine/packet-worker.js",
+    ];
     let mut files = files_under(Path::new(ASSETS));
     files.retain(|file| !never_loaded.iter().chain(&on_demand).any(|name| file.starts_with(name)));
     for tag in LANGUAGES {

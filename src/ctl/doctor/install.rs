@@ -42,6 +42,13 @@ pub fn daemon(status: &anyhow::Result<Status>, unit: Option<&Unit>) -> Vec<Check
     };
     let mut checks: Vec<_> =
         status.all_problems().map(|problem| Check::new(CODE, Severity::Fault, problem.clone())).collect();
+    checks.extend(status.container.iter().map(|note| Check::new("container", Severity::Note, note.clone())));
+    let of_limits = status.load.iter().flat_map(|load| &load.notes);
+    checks.extend(of_limits.map(|note| Check::new("limits", Severity::Note, note.clone())));
+    let of_files = status.plans.iter().flat_map(|plans| &plans.note);
+    checks.extend(of_files.map(|note| Check::new("subscribers", Severity::Note, note.clone())));
+    let of_pool = status.pool.iter().flat_map(|pool| &pool.notes);
+    checks.extend(of_pool.map(|note| Check::new("pool", Severity::Note, note.clone())));
     if status.version != env!("CARGO_PKG_VERSION") {
         let message = format!("speedd {} runs, but this is speedctl {}.", status.version, env!("CARGO_PKG_VERSION"));
         checks.push(Check::note(CODE, message, RESTART));

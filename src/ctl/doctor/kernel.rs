@@ -27,7 +27,7 @@ pub fn bbr(host: &Snapshot) -> Check {
         return Check::fault(
             CODE,
             "BBR is not loaded, and a container cannot load it.",
-            "Run `sudo modprobe tcp_bbr` on its host.",
+            host::offer_to_containers("bbr"),
         );
     }
     match fs::read_to_string(format!("/lib/modules/{release}/modules.dep")) {
@@ -51,6 +51,9 @@ pub fn bbr(host: &Snapshot) -> Check {
 
 pub fn container(host: &Snapshot) -> Check {
     match host.contained {
+        true if host::is_in_container_engine() => {
+            Check::ok("container", "This is a container, so the kernel's settings are its host's.")
+        }
         true => Check::note(
             "container",
             "This is a container or a network namespace, so the kernel's settings are its host's.",

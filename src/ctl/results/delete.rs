@@ -8,7 +8,7 @@ use axum::body::Body;
 use http::Method;
 
 use super::filter::{self, Filter};
-use super::lines;
+use super::lines::Results;
 use crate::api::{ResultCount, ResultFilter, Tally};
 use crate::ctl::control::{Control, NotRunning, json};
 
@@ -20,6 +20,9 @@ pub struct Args {
     /// Delete every result
     #[arg(long, conflicts_with = "Filter")]
     all: bool,
+    /// Among the results of the whole pool. A deletion always reaches the pool and the result's own site
+    #[arg(long)]
+    all_sites: bool,
     /// Do not ask first
     #[arg(long, short)]
     yes: bool,
@@ -33,7 +36,8 @@ pub async fn run(args: Args, daemon: &Control) -> anyhow::Result<ExitCode> {
     }
     let mut filter = args.filter.with_limit(None)?;
     ensure!(args.all || filter != ResultFilter::default(), "say which results to delete: ids, a filter, or --all");
-    let tally: Tally = json(lines::post(daemon, "/results/count", &filter).await?).await?;
+    let stored = Results { daemon, all_sites: args.all_sites };
+    let tally: Tally = json(stored.post("count", &filter).await?).await?;
     if let Some(warning) = tally.warning() {
         eprintln!("{warning}");
     }
@@ -45,7 +49,7 @@ pub async fn run(args: Args, daemon: &Control) -> anyhow::Result<ExitCode> {
         confirm(tally.results)?;
         filter = filter.without_later_results(&tally);
     }
-    let ResultCount { results } = json(lines::post(daemon, "/results/delete", &filter).await?).await?;
+    let ResultCount { results } = json(stored.post("delete", &filter).await?).await?;
     writeln!(stdout(), "Deleted {}.", counted(results))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -2,16 +2,15 @@
 
 use std::io::{BufWriter, Write, stdout};
 
-use super::lines;
+use super::lines::{self, Results};
 use crate::api::{ResultFilter, ResultSummary};
-use crate::ctl::control::Control;
 use crate::text::safe_json;
 
 const ROWS_PER_WRITE: usize = 250;
 
 /// An array with one result on each line. It is left open if the export breaks off.
-pub async fn json(filter: &ResultFilter, samples: bool, daemon: &Control) -> anyhow::Result<()> {
-    let reply = lines::post(daemon, &format!("/results/export?samples={samples}"), filter).await?;
+pub async fn json(filter: &ResultFilter, samples: bool, results: &Results<'_>) -> anyhow::Result<()> {
+    let reply = results.request("export", &format!("samples={samples}"), serde_json::to_vec(filter)?.into()).await?;
     let mut out = BufWriter::with_capacity(1 << 16, stdout());
     let mut separator = "\n";
     write!(out, "[")?;
@@ -24,8 +23,8 @@ pub async fn json(filter: &ResultFilter, samples: bool, daemon: &Control) -> any
     Ok(out.flush()?)
 }
 
-pub async fn csv(filter: &ResultFilter, daemon: &Control) -> anyhow::Result<()> {
-    let reply = lines::post(daemon, "/results/list", filter).await?;
+pub async fn csv(filter: &ResultFilter, results: &Results<'_>) -> anyhow::Result<()> {
+    let reply = results.post("list", filter).await?;
     stdout().write_all(ResultSummary::CSV_HEADER.as_bytes())?;
     let mut rows = Vec::new();
     lines::for_each(reply, |line| {

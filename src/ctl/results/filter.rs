@@ -35,6 +35,15 @@ pub struct Filter {
     /// With the reference that this ticket link carries
     #[arg(long, value_name = "URL", value_parser = link, conflicts_with = "reference")]
     link: Option<String>,
+    /// On this plan, in any letter case
+    #[arg(long, value_name = "NAME", value_parser = text)]
+    plan: Option<String>,
+    /// Of this subscriber
+    #[arg(long, value_name = "ID", value_parser = text)]
+    subscriber: Option<String>,
+    /// Measured at this site
+    #[arg(long, value_name = "NAME", value_parser = text)]
+    site: Option<String>,
     /// From this address or network. A truncated address matches every address in its /24 or /48
     #[arg(long, value_name = "CIDR", value_parser = network)]
     network: Option<IpNet>,
@@ -62,6 +71,9 @@ impl Filter {
             extra,
             search,
             link,
+            plan,
+            subscriber,
+            site,
             network,
             finding,
             source,
@@ -81,6 +93,9 @@ impl Filter {
             provider,
             extra,
             text,
+            plan,
+            subscriber,
+            site,
             limit,
         })
     }

@@ -1,17 +1,36 @@
-//! A long reply from the daemon, taken line by line.
+//! Asking the daemon for results, and taking its long reply line by line.
 
 use anyhow::{Context, ensure};
+use axum::body::Body;
 use http::{Method, Response};
 use http_body_util::BodyExt;
 use hyper::body::Incoming;
+use percent_encoding::percent_decode;
 
-use crate::api::ResultFilter;
+use crate::api::{POOL_WARNING_HEADER, ResultFilter};
 use crate::ctl::control::Control;
 
 const BROKEN_OFF: &str = "speedd broke off, so the output is incomplete; see `speedctl status`";
 
-pub async fn post(daemon: &Control, path: &str, filter: &ResultFilter) -> anyhow::Result<Response<Incoming>> {
-    daemon.request(Method::POST, path, serde_json::to_vec(filter)?.into()).await
+/// The results of the daemon's own site, or of all.
+pub struct Results<'a> {
+    pub daemon: &'a Control,
+    pub all_sites: bool,
+}
+
+impl Results<'_> {
+    pub async fn post(&self, action: &str, filter: &ResultFilter) -> anyhow::Result<Response<Incoming>> {
+        self.request(action, "", serde_json::to_vec(filter)?.into()).await
+    }
+
+    pub async fn request(&self, action: &str, query: &str, body: Body) -> anyhow::Result<Response<Incoming>> {
+        let path = format!("/results/{action}?all_sites={}&{query}", self.all_sites);
+        let reply = self.daemon.request(Method::POST, &path, body).await?;
+        if let Some(warning) = reply.headers().get(POOL_WARNING_HEADER) {
+            eprintln!("speedctl: {}", crate::text::printable(&percent_decode(warning.as_bytes()).decode_utf8_lossy()));
+        }
+        Ok(reply)
+    }
 }
 
 pub async fn for_each(

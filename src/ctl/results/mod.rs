@@ -5,6 +5,7 @@ mod delete;
 mod export;
 mod filter;
 mod lines;
+mod month;
 mod table;
 
 use std::io::{Write, stdout};
@@ -18,6 +19,7 @@ use super::screen::Screen;
 use crate::api::StoredResult;
 use filter::Filter;
 pub use filter::time;
+use lines::Results;
 
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -33,6 +35,9 @@ pub struct Args {
     /// With --json, add the samples that the figures were computed from
     #[arg(long, requires = "json")]
     samples: bool,
+    /// The results of the whole pool, and not only this site's
+    #[arg(long, conflicts_with = "samples")]
+    all_sites: bool,
     /// Only the newest N [default: 20 in the table, all in an export]
     #[arg(long, short = 'n', value_name = "N")]
     limit: Option<u64>,
@@ -53,6 +58,8 @@ enum Command {
     },
     /// Delete results for good, by id or by filter
     Delete(delete::Args),
+    /// Report on a month's tests, for each plan and site
+    Report(month::Args),
     /// Copy the database while speedd runs
     Backup {
         /// A file that does not exist yet, or - for standard output
@@ -62,13 +69,15 @@ enum Command {
 
 pub async fn run(args: Args, daemon: &Control) -> anyhow::Result<ExitCode> {
     let filter = args.filter.with_limit(args.limit);
+    let results = Results { daemon, all_sites: args.all_sites };
     match args.command {
+        Some(Command::Report(args)) => month::run(args, daemon).await?,
         Some(Command::Show { id, json }) => show(&id, json, daemon).await?,
         Some(Command::Delete(args)) => return delete::run(args, daemon).await,
         Some(Command::Backup { file }) => backup::run(&file, daemon).await?,
-        None if args.json => export::json(&filter?, args.samples, daemon).await?,
-        None if args.csv => export::csv(&filter?, daemon).await?,
-        None => table::print(filter?, daemon).await?,
+        None if args.json => export::json(&filter?, args.samples, &results).await?,
+        None if args.csv => export::csv(&filter?, &results).await?,
+        None => table::print(filter?, &results).await?,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -86,6 +95,7 @@ async fn show(id: &str, json: bool, daemon: &Control) -> anyhow::Result<()> {
         ("Old id", Some(old_ids.join(", ")).filter(|ids| !ids.is_empty())),
         ("Time", Some(time.strftime("%F %T %Z").to_string())),
         ("Source", Some(format!("{} ({}{method})", result.source.as_str(), result.tool))),
+        ("Subscriber", details.subscriber),
         ("User agent", details.user_agent),
         ("Language", details.language),
         ("Extra", details.extra),

@@ -4,20 +4,19 @@ use std::io::{BufWriter, Write, stdout};
 
 use jiff::tz::TimeZone;
 
-use super::lines;
+use super::lines::{self, Results};
 use crate::api::{ResultFilter, ResultSummary, Status};
-use crate::ctl::control::Control;
 use crate::text::{number, printable};
 
 const DEFAULT_ROWS: u64 = 20;
 const REFERENCE_CHARS: usize = 16;
 
-pub async fn print(mut filter: ResultFilter, daemon: &Control) -> anyhow::Result<()> {
+pub async fn print(mut filter: ResultFilter, results: &Results<'_>) -> anyhow::Result<()> {
     let is_filtered = filter != ResultFilter::default();
     let wanted = filter.limit.unwrap_or(DEFAULT_ROWS);
     // One more than is shown tells whether there are more.
     filter.limit = Some(wanted.saturating_add(1));
-    let reply = lines::post(daemon, "/results/list", &filter).await?;
+    let reply = results.post("list", &filter).await?;
 
     let zone = TimeZone::system();
     let mut out = BufWriter::new(stdout());
@@ -37,18 +36,19 @@ pub async fn print(mut filter: ResultFilter, daemon: &Control) -> anyhow::Result
     .await?;
     out.flush()?;
 
-    match found {
-        0 if is_filtered => eprintln!("No stored result matches."),
-        0 if is_storing(daemon).await? => eprintln!("No results are stored yet."),
-        0 => eprintln!("No results are stored, as results.store is false."),
-        _ if found > wanted => eprintln!("These are the newest {wanted}. --limit shows more, and --csv or --json all."),
-        _ => {}
+    if found > wanted {
+        eprintln!("These are the newest {wanted}. --limit shows more, and --csv or --json all.");
+    } else if found == 0 {
+        let status: Status = results.daemon.get("/status").await?;
+        let why = match status.storage.is_some_and(|storage| storage.enabled) {
+            _ if is_filtered => "No stored result matches.",
+            true => "No results are stored yet.",
+            false => "No results are stored, as results.store is false.",
+        };
+        let hint = status.pool.filter(|_| !results.all_sites).map(|_| " --all-sites also searches the other sites.");
+        eprintln!("{why}{}", hint.unwrap_or_default());
     }
     Ok(())
-}
-
-async fn is_storing(daemon: &Control) -> anyhow::Result<bool> {
-    Ok(daemon.get::<Status>("/status").await?.storage.is_some_and(|storage| storage.enabled))
 }
 
 fn line([time, id, down, up, idle, loaded, reference, network, notes]: [String; 9]) -> String {
@@ -61,8 +61,9 @@ fn line([time, id, down, up, idle, loaded, reference, network, notes]: [String; 
 fn cells(row: ResultSummary, zone: &TimeZone) -> [String; 9] {
     let figure = |value: Option<f64>| value.map_or("-".to_owned(), number);
     let rate = |mbps, lower_bound| if lower_bound { format!(">{}", figure(mbps)) } else { figure(mbps) };
+    let labels = [&row.site, &row.subscriber, &row.plan].into_iter().flatten().map(String::as_str);
     let notes: Vec<_> =
-        row.unusual_kind().into_iter().chain(row.doubt()).chain(row.findings.split_whitespace()).collect();
+        labels.chain(row.unusual_kind()).chain(row.doubt()).chain(row.findings.split_whitespace()).collect();
     let mut reference = printable(row.reference.as_deref().unwrap_or("-"));
     if reference.chars().count() > REFERENCE_CHARS {
         reference = reference.chars().take(REFERENCE_CHARS - 1).chain(['…']).collect();
@@ -76,6 +77,6 @@ fn cells(row: ResultSummary, zone: &TimeZone) -> [String; 9] {
         figure(row.loaded_latency_ms()),
         reference,
         row.address.clone().unwrap_or("-".to_owned()),
-        notes.join(", "),
+        printable(&notes.join(", ")),
     ]
 }

@@ -19,7 +19,7 @@ use crate::api::{Direction, Kind, NewTest, TestResult};
 use crate::client::engine;
 use crate::client::http::Target;
 use crate::client::rpm::{self, Endpoints};
-use crate::client::variant;
+use crate::client::{sites, variant};
 use crate::text::printable;
 use outcome::Outcome;
 use thresholds::Thresholds;
@@ -58,6 +58,9 @@ pub struct Args {
     #[arg(long, value_name = "TIME", value_parser = packets::seconds, group = "kind")]
     #[arg(conflicts_with_all = ["single", "only", "rpm", "min_download", "min_upload", "max_loaded_latency"])]
     stability: Option<u32>,
+    /// Test against the nearest of the operator's sites that is up and has room
+    #[arg(long)]
+    nearest: bool,
     /// Also measure responsiveness, in round trips per minute
     #[arg(long)]
     rpm: bool,
@@ -86,8 +89,8 @@ fn direction() -> impl TypedValueParser<Value = Direction> {
 
 pub async fn run(args: Args) -> Result<ExitCode> {
     args.thresholds.check_against(args.only)?;
-    let server = args.remote.target()?;
-    let (mut outcome, endpoints) = match measure(&args, &server).await {
+    let mut server = args.remote.target()?;
+    let (mut outcome, endpoints) = match measure(&args, &mut server).await {
         Ok(measured) => measured,
         Err(error) => {
             if args.prometheus {
@@ -128,7 +131,11 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     Ok(if missed.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(THRESHOLD_MISSED) })
 }
 
-async fn measure(args: &Args, server: &Target) -> Result<(Outcome, Option<Endpoints>)> {
+/// With `--nearest`, `server` becomes the site that was chosen.
+async fn measure(args: &Args, server: &mut Target) -> Result<(Outcome, Option<Endpoints>)> {
+    if args.nearest {
+        *server = sites::nearest(server).await?;
+    }
     let mut live = Live::start(server.host_name().to_owned());
     let target = variant::pick(server, &args.remote.variant_filter()).await?;
     // Before the test, so that a server without RPM costs no data.
@@ -139,6 +146,7 @@ async fn measure(args: &Args, server: &Target) -> Result<(Outcome, Option<Endpoi
         single: args.single,
         only: args.only,
         reference: args.reference.clone(),
+        subscriber: args.remote.subscriber(),
         ..NewTest::default()
     };
     let result = engine::run(&target, request, |progress| live.show(progress)).await?;

@@ -17,6 +17,7 @@ pub fn show(screen: &mut Screen, server: Option<&Target>, outcome: &Outcome) {
         screen.field(name, &rate(figures, result.trust));
     }
     screen.field_if_any("Both at once", result.both.as_ref().map(both));
+    show_plan(screen, result);
     if outcome.directions().next().is_some() {
         screen.line("");
     }
@@ -34,6 +35,7 @@ pub fn show(screen: &mut Screen, server: Option<&Target>, outcome: &Outcome) {
     if result.kind == Kind::Quick {
         screen.field("", "It cannot see a burst allowance or the worst latency. The full test, without --quick, can.");
     }
+    screen.field_if_any("Site", result.site.clone());
     screen.field_if_any("Client", list([&result.client.ip, &result.client.provider].map(Option::clone)));
     screen.field_if_any("Reference", result.reference.clone());
     screen.field_if_any("Link", server.filter(|_| result.stored).map(|server| server.url(&format!("r/{}", result.id))));
@@ -56,6 +58,21 @@ fn rate(figures: &Throughput, trust: Trust) -> String {
         _ if range.is_some() => format!("{mbps} Mbit/s{}{doubt}", range.unwrap_or_default()),
         Some((low, high)) => format!("{mbps} Mbit/s ({} to {}){doubt}", number(low), number(high)),
         None => format!("{mbps} Mbit/s{doubt}"),
+    }
+}
+
+fn show_plan(screen: &mut Screen, result: &TestResult) {
+    let Some(plan) = &result.plan else { return };
+    let mut label = "Plan";
+    for (direction, percent) in Direction::ALL.into_iter().zip([plan.download_percent, plan.upload_percent]) {
+        let Some((percent, figures)) = percent.zip(result.direction(direction)) else { continue };
+        let bound = if figures.lower_bound { "at least " } else { "" };
+        let doubt = if figures.doubtful && !figures.lower_bound { " (doubtful)" } else { "" };
+        let share = format!("{bound}{} % of your plan, {}{doubt}", text::fixed(percent, 0), plan.name);
+        screen.field(std::mem::take(&mut label), &format!("{}: {share}", direction.as_str()));
+    }
+    if label.is_empty() {
+        screen.field("", &crate::words::Words::english().get("plan.headers"));
     }
 }
 

@@ -1,6 +1,7 @@
 //! The limits through their own interface, on a clock that the tests move.
 
 mod budgets;
+mod capacity;
 mod places;
 
 use std::net::{IpAddr, Ipv4Addr};
@@ -29,8 +30,18 @@ impl Server {
     }
 
     fn in_folder(toml: &str, folder: tempfile::TempDir) -> Self {
-        let proxies = config::Networks(vec!["192.0.2.1".parse().unwrap()]);
-        Self { limits: Limits::new(&toml::from_str(toml).unwrap(), &proxies, folder.path()), folder }
+        Self::on_link(None, toml, folder)
+    }
+
+    fn on_link(capacity_mbps: Option<f64>, toml: &str, folder: tempfile::TempDir) -> Self {
+        let trusted_proxies = config::Networks(vec!["192.0.2.1".parse().unwrap()]);
+        let server = config::server::Server {
+            capacity_mbps,
+            trusted_proxies,
+            state_dir: folder.path().into(),
+            ..Default::default()
+        };
+        Self { limits: Limits::new(&toml::from_str(toml).unwrap(), &server), folder }
     }
 
     fn start(&self, who: &Requester) -> Lease {
@@ -51,15 +62,15 @@ impl Deref for Server {
 }
 
 fn stranger(number: u32) -> Requester {
-    Requester { ip: Ipv4Addr::from_bits(0x0b00_0000 + number).into(), exempt: false }
+    Requester { ip: Ipv4Addr::from_bits(0x0b00_0000 + number).into(), exempt: false, plan_mbps: None }
 }
 
 fn at(ip: &str) -> Requester {
-    Requester { ip: ip.parse().unwrap(), exempt: false }
+    Requester { ip: ip.parse().unwrap(), exempt: false, plan_mbps: None }
 }
 
 fn local() -> Requester {
-    Requester { ip: IpAddr::from([10, 0, 0, 1]), exempt: true }
+    Requester { ip: IpAddr::from([10, 0, 0, 1]), exempt: true, plan_mbps: None }
 }
 
 fn admitted(ticket: &Ticket) -> Lease {

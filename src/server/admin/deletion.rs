@@ -10,7 +10,7 @@ use http::StatusCode;
 use subtle::ConstantTimeEq;
 
 use crate::server::App;
-use crate::store::{Store, StoreError};
+use crate::store::{Archive, Store, StoreError};
 use crate::text::safe_json;
 use crate::web::desk::{self, Deletion, Search};
 
@@ -36,12 +36,12 @@ fn signature(session: &str, deletion: &str) -> String {
         .encode(hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, session.as_bytes()), deletion.as_bytes()))
 }
 
-pub async fn ask(app: &App, session: &str, search: &Search) -> Response {
+pub async fn ask(app: &App, archive: &Archive, session: &str, search: &Search) -> Response {
     let site = &app.config.page.title;
     if !app.config.admin.allow_delete {
         return desk::message(site, StatusCode::FORBIDDEN, OFF, search);
     }
-    desk::confirm_deletion(site, &app.store, search, |deletion| signature(session, deletion)).await
+    desk::confirm_deletion(&app.config, archive, search, |deletion| signature(session, deletion)).await
 }
 
 pub async fn carry_out(app: Arc<App>, session: &str, client: IpAddr, search: Search, form: Confirmation) -> Response {
@@ -75,9 +75,15 @@ pub async fn carry_out(app: Arc<App>, session: &str, client: IpAddr, search: Sea
 async fn delete(store: &Store, deletion: Deletion) -> Result<Option<u64>, StoreError> {
     match deletion {
         Deletion::One { id } => Ok(Some(store.delete(&id).await?.into())),
-        Deletion::Search { filter, results } => match store.count((*filter).clone()).await? <= results {
-            true => store.delete_matching(*filter).await.map(Some),
-            false => Ok(None),
-        },
+        Deletion::Search { filter, results, is_pooled } => {
+            let archive = if is_pooled { Archive::of_all_sites(store).await } else { Archive::of_this_site(store) };
+            if archive.is_pooled() != is_pooled {
+                return Err(StoreError::Pool("it has gone away since the confirmation".to_owned()));
+            }
+            match archive.count((*filter).clone()).await? <= results {
+                true => archive.delete_matching(*filter).await.map(Some),
+                false => Ok(None),
+            }
+        }
     }
 }

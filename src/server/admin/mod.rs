@@ -16,6 +16,7 @@ use super::client::Client;
 use super::replies::cookies;
 use super::{ApiError, App, public_base};
 use crate::net::Connection;
+use crate::store::Archive;
 use crate::web::desk::{self, Search, View};
 use access::{Access, Denied, SESSION_TIME};
 use deletion::Confirmation;
@@ -53,14 +54,18 @@ async fn show(
         return desk::sign_in(site, not_signed_in(&headers), None);
     };
     let search = Search::parse(query.as_deref().unwrap_or_default());
-    let may_delete = app.config.admin.allow_delete;
+    let (config, archive) = (&app.config, Archive::of_all_sites(&app.store));
     match (search.view(), search.get("id")) {
         (View::Line | View::Report, _) => super::line::desk_page(&app, &search).await,
-        (View::Csv, _) => desk::csv(site, &app.store, &search).await,
-        (View::Delete, _) => deletion::ask(&app, session, &search).await,
-        (View::Link, _) => desk::ticket_link(&app.config, &public_base(&app, &headers, &connection), &search),
-        (View::Results, Some(id)) => desk::result(site, &app.store, id, &search, may_delete).await,
-        (View::Results, None) => desk::overview(site, &app.store, &app.status(), &search, may_delete).await,
+        (View::Link, _) => desk::ticket_link(config, &public_base(&app, &headers, &connection), &search),
+        (View::Csv, _) => desk::csv(config, &archive.await, &search).await,
+        (View::Delete, _) => deletion::ask(&app, &archive.await, session, &search).await,
+        (View::BelowPlan, _) => desk::below_plan(config, &archive.await, &search).await,
+        (View::Month { as_csv }, _) => {
+            super::month::report(&app, &archive.await, search.get("month"), as_csv).await.into_response()
+        }
+        (View::Results, Some(id)) => desk::result(site, &app.store, id, &search, config.admin.allow_delete).await,
+        (View::Results, None) => desk::overview(config, &archive.await, &app.status(), &search).await,
     }
 }
 

@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 
 use crate::limits::Requester;
+use crate::plans::{Directory, Subscription};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Client {
@@ -16,6 +17,17 @@ pub struct Client {
 
 impl Client {
     pub fn requester(&self) -> Requester {
-        Requester { ip: self.ip, exempt: self.exempt }
+        Requester { ip: self.ip, exempt: self.exempt, plan_mbps: None }
+    }
+
+    /// For admission, which books the plan's rate.
+    pub fn on_plan(&self, subscription: &Subscription) -> Requester {
+        let plan_mbps = subscription.plan.as_ref().map(|plan| plan.download_mbps.max(plan.upload_mbps));
+        Requester { plan_mbps, ..self.requester() }
+    }
+
+    /// A proxy's address says nothing of those behind it.
+    pub fn subscription(&self, plans: &Directory) -> Subscription {
+        if self.is_hidden { Subscription::default() } else { plans.at(self.ip) }
     }
 }

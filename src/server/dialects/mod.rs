@@ -25,5 +25,5 @@ pub fn routes(app: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
         (config.openspeedtest, openspeedtest::routes()),
     ];
     let enabled = dialects.into_iter().filter(|(enabled, _)| *enabled);
-    Ok(enabled.fold(Router::new(), |all, (_, routes)| all.merge(cors::for_dialect(routes, config))))
+    Ok(enabled.fold(Router::new(), |all, (_, routes)| all.merge(cors::for_dialect(routes, &app.config))))
 }

@@ -24,6 +24,26 @@ pub fn write_status(out: &mut Scrape, status: &Status) {
     if let Some(storage) = status.storage.as_ref().filter(|storage| storage.enabled) {
         write_storage(out, storage);
     }
+    if let Some(pool) = &status.pool {
+        out.single("speedd_pool_up", "0 while nothing can be shipped to the pool", pool.shipping.into());
+        out.single(
+            "speedd_pool_backlog",
+            "Results, deletions and outages that are yet to be sent",
+            pool.backlog as f64,
+        );
+        out.single(
+            "speedd_pool_expired_unsent_total",
+            "Results that expired before they were sent",
+            pool.expired_unsent as f64,
+        );
+    }
+    if let Some(plans) = status.plans.as_ref().filter(|plans| plans.subscribers.is_some()) {
+        out.single(
+            "speedd_subscriber_file_ok",
+            "0 while the list of subscribers cannot be read",
+            plans.note.is_none().into(),
+        );
+    }
 }
 
 fn write_load(out: &mut Scrape, load: &Load) {

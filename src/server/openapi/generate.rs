@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use utoipa::OpenApi;
 
 use crate::api::ErrorBody;
-use crate::server::{basics, client, inspect, results, session, transfers};
+use crate::server::{basics, client, inspect, results, session, site, transfers};
 
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/server/openapi/openapi.json");
 
@@ -31,6 +31,7 @@ fn document() -> Value {
     let areas = [
         basics::Doc::openapi(),
         client::Doc::openapi(),
+        site::Doc::openapi(),
         transfers::Doc::openapi(),
         session::Doc::openapi(),
         results::Doc::openapi(),

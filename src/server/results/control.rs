@@ -3,17 +3,19 @@
 use std::sync::Arc;
 
 use axum::body::Body;
-use axum::extract::{Path, Query, State};
-use axum::response::IntoResponse;
+use axum::extract::{FromRequestParts, Path, Query, State};
+use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use futures_util::{Stream, StreamExt, TryStreamExt};
+use http::request::Parts;
 use http::{StatusCode, header};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
-use crate::api::{ResultCount, ResultFilter, ResultQuery, StoredResult, Tally};
-use crate::server::{ApiError, App};
-use crate::store::StoreError;
+use crate::api::{POOL_WARNING_HEADER, ResultCount, ResultFilter, ResultQuery, StoredResult};
+use crate::server::{ApiError, App, month};
+use crate::store::{Archive, StoreError};
 
 pub fn control_routes(_: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
     Ok(Router::new()
@@ -21,6 +23,7 @@ pub fn control_routes(_: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
         .route("/results/export", post(export))
         .route("/results/count", post(count))
         .route("/results/delete", post(delete_matching))
+        .route("/results/report", post(report))
         .route("/results/backup", get(backup))
         .route("/results/id/{id}", get(show).delete(delete)))
 }
@@ -31,30 +34,67 @@ struct Depth {
     samples: bool,
 }
 
-async fn list(State(app): State<Arc<App>>, Json(filter): Json<ResultFilter>) -> Result<Body, ApiError> {
-    let pages = app.store.summaries(filter, None);
-    json_lines(pages.map_ok(|page| page.into_iter().map(|(_, summary)| summary).collect())).await
+#[derive(Deserialize)]
+struct Scope {
+    #[serde(default)]
+    all_sites: bool,
 }
 
-async fn export(
-    State(app): State<Arc<App>>,
-    Query(depth): Query<Depth>,
-    Json(filter): Json<ResultFilter>,
-) -> Result<Body, ApiError> {
-    json_lines(app.store.export(filter, depth.samples)).await
+impl FromRequestParts<Arc<App>> for Archive {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(request: &mut Parts, app: &Arc<App>) -> Result<Self, ApiError> {
+        let Query(scope) =
+            Query::<Scope>::try_from_uri(&request.uri).map_err(|error| ApiError::bad_request(error.body_text()))?;
+        match (scope.all_sites, app.config.pool.is_on()) {
+            (false, _) => Ok(Self::of_this_site(&app.store)),
+            (true, true) => Ok(Self::of_all_sites(&app.store).await),
+            (true, false) => {
+                Err(ApiError::new(StatusCode::CONFLICT, "no_pool", "other sites' results need `url` under [pool]"))
+            }
+        }
+    }
 }
 
-async fn count(State(app): State<Arc<App>>, Json(filter): Json<ResultFilter>) -> Result<Json<Tally>, ApiError> {
-    Ok(Json(app.store.tally(filter).await?))
+fn with_warning(archive: &Archive, reply: impl IntoResponse) -> Response {
+    let warning = archive.warning().map(|text| utf8_percent_encode(&text, NON_ALPHANUMERIC).to_string());
+    (warning.map(|text| [(POOL_WARNING_HEADER, text)]), reply).into_response()
 }
 
-async fn delete_matching(
-    State(app): State<Arc<App>>,
-    Json(filter): Json<ResultFilter>,
-) -> Result<Json<ResultCount>, ApiError> {
-    let results = app.store.delete_matching(filter).await?;
+async fn list(archive: Archive, Json(filter): Json<ResultFilter>) -> Response {
+    let pages = archive.summaries(filter, None);
+    with_warning(
+        &archive,
+        json_lines(pages.map_ok(|page| page.into_iter().map(|(_, summary)| summary).collect())).await,
+    )
+}
+
+async fn export(archive: Archive, Query(depth): Query<Depth>, Json(filter): Json<ResultFilter>) -> Response {
+    with_warning(&archive, json_lines(archive.export(filter, depth.samples)).await)
+}
+
+async fn count(archive: Archive, Json(filter): Json<ResultFilter>) -> Result<Response, ApiError> {
+    Ok(with_warning(&archive, Json(archive.tally(filter).await?)))
+}
+
+async fn delete_matching(archive: Archive, Json(filter): Json<ResultFilter>) -> Result<Json<ResultCount>, ApiError> {
+    if archive.warning().is_some() {
+        let message = "nothing was deleted, as the pool is away; without --all-sites, this site's own results can be";
+        return Err(ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "storage_failed", message));
+    }
+    let results = archive.delete_matching(filter).await?;
     tracing::info!(results, "deleted results on request");
     Ok(Json(ResultCount { results }))
+}
+
+#[derive(Deserialize)]
+struct ReportQuery {
+    month: Option<String>,
+    html: bool,
+}
+
+async fn report(State(app): State<Arc<App>>, archive: Archive, Query(query): Query<ReportQuery>) -> Response {
+    with_warning(&archive, month::report(&app, &archive, query.month.as_deref(), !query.html).await)
 }
 
 async fn show(

@@ -12,6 +12,7 @@ use super::run::{Run, Transfer};
 use crate::api::{Direction, Kind, NewTest, Report, TestPath, TestResult, TestState};
 use crate::limits::{Ticket, TransferMeter, Turn};
 use crate::net::{self, Connection};
+use crate::plans::Subscription;
 use crate::server::client::Client;
 use crate::server::error::ApiError;
 use crate::server::packets::Guest;
@@ -27,6 +28,7 @@ const LONGEST_FINISHED: Duration = Duration::from_secs(20);
 /// Who runs a test, and over what.
 pub struct Visitor {
     pub client: Client,
+    pub subscription: Subscription,
     pub user_agent: Option<String>,
     pub traffic: Arc<AddressTraffic>,
     /// The rate of the server's link towards this visitor.

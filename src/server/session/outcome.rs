@@ -11,8 +11,11 @@ use crate::words;
 /// A result that cannot be stored is still shown, and says so in `stored`.
 pub async fn publish(app: &App, session: &Session, recording: Recording, path: TestPath) -> TestResult {
     let assess = if recording.choices.kind == Kind::Stability { assess_stability } else { assess };
-    let assessment = assess(&recording);
-    let (request, Visitor { client, user_agent, .. }) = (&session.request, &session.visitor);
+    let mut assessment = assess(&recording);
+    let (request, Visitor { client, subscription, user_agent, .. }) = (&session.request, &session.visitor);
+    if let Some(plan) = &subscription.plan {
+        assessment.compare_with_plan(request.kind, plan.rates_mbps(), app.config.subscribers.below_plan_percent);
+    }
     let address = client.ip;
     let summary_params = words::summary_params(&assessment);
     let mut result = TestResult {
@@ -35,6 +38,8 @@ pub async fn publish(app: &App, session: &Session, recording: Recording, path: T
         packets: recording.packets.figures.clone(),
         packets_reason: recording.packets.reason,
         first_hop: assessment.first_hop,
+        site: app.config.site.name().map(str::to_owned),
+        plan: None,
         grade: assessment.grade,
         fitness: assessment.fitness,
         path,
@@ -43,13 +48,19 @@ pub async fn publish(app: &App, session: &Session, recording: Recording, path: T
         client: TestClient { ip: Some(address.to_string()), provider: app.store.provider(address) },
         chart: Some(assessment.chart),
     };
+    result.plan = subscription.share(&result);
+    app.daemon_state.container.iter().for_each(|container| container.note_result(&result, request.packets));
     app.metrics.record_result(&result);
     if result.stored {
         let new = NewResult {
             result: result.clone(),
             samples: serde_json::to_value(recording).ok(),
             address: Some(address),
-            details: Details { user_agent: user_agent.clone(), ..Details::default() },
+            details: Details {
+                user_agent: user_agent.clone(),
+                subscriber: subscription.subscriber.clone(),
+                ..Details::default()
+            },
         };
         // The store logs its own failures, and shows them in the status.
         result.stored = app.store.save(new).await.is_ok();

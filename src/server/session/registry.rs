@@ -1,7 +1,6 @@
 //! The tests that wait, run or have just ended, and the task that samples each.
 
 use std::collections::{HashMap, VecDeque};
-use std::net::IpAddr;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
@@ -23,7 +22,7 @@ pub struct Sessions(Arc<Mutex<Registry>>);
 #[derive(Default)]
 struct Registry {
     by_id: HashMap<String, Arc<Session>>,
-    by_address: HashMap<IpAddr, Weak<AddressTraffic>>,
+    by_line: HashMap<String, Weak<AddressTraffic>>,
     /// The ids of the latest tests to finish, the oldest first.
     finished: VecDeque<String>,
 }
@@ -43,12 +42,12 @@ impl Sessions {
         self.find(id).ok()?.probe_meter()
     }
 
-    /// The counter that the tests of one address share.
-    pub(super) fn traffic_of(&self, address: IpAddr) -> Arc<AddressTraffic> {
-        let by_address = &mut lock(&self.0).by_address;
-        by_address.retain(|_, traffic| traffic.strong_count() > 0);
-        let traffic = by_address.get(&address).and_then(Weak::upgrade).unwrap_or_default();
-        by_address.insert(address, Arc::downgrade(&traffic));
+    /// The counter that the tests of one line share. A line is known by its subscriber, or else its address.
+    pub(super) fn traffic_of(&self, line: String) -> Arc<AddressTraffic> {
+        let by_line = &mut lock(&self.0).by_line;
+        by_line.retain(|_, traffic| traffic.strong_count() > 0);
+        let traffic = by_line.get(&line).and_then(Weak::upgrade).unwrap_or_default();
+        by_line.insert(line, Arc::downgrade(&traffic));
         traffic
     }
 

@@ -55,20 +55,30 @@ async fn start_test(
     let user_agent = headers.get(header::USER_AGENT);
     let user_agent =
         user_agent.map(|text| String::from_utf8_lossy(text.as_bytes()).chars().take(LONGEST_USER_AGENT).collect());
+    let subscription = match &request.subscriber {
+        Some(token) => app.plans.of_link(token).ok_or_else(|| {
+            let message = "The subscriber's link is incomplete or no longer valid. Ask the help desk for a new one.";
+            ApiError::new(StatusCode::BAD_REQUEST, "bad_link", message)
+        })?,
+        None => client.subscription(&app.plans),
+    };
     let ticket = if request.kind == Kind::Stability {
         app.limits.stability_ticket(&client.requester())
     } else {
-        let ticket = app.limits.enqueue(&client.requester())?;
+        let ticket = app.limits.enqueue(&client.on_plan(&subscription))?;
         net::prepare_payload().await;
         ticket
     };
     let guest = app.packets.get().zip(request.packets).and_then(|(port, transport)| {
         Guest::new(port.clone(), transport, app.config.packets.public_address, &client, connection.local.ip())
     });
+    app.daemon_state.container.iter().for_each(|container| container.note_test(client.ip, &connection));
     let link_mbps = link_mbps(&app, &connection).await;
     // Behind a proxy that hides the address, tests from one address are not from one line.
-    let traffic = if client.is_hidden { Arc::default() } else { app.tests.traffic_of(client.ip) };
-    let session = Arc::new(Session::new(request, Visitor { client, user_agent, traffic, link_mbps, guest }, ticket));
+    let line = subscription.subscriber.clone().or((!client.is_hidden).then(|| client.ip.to_string()));
+    let traffic = line.map(|line| app.tests.traffic_of(line)).unwrap_or_default();
+    let visitor = Visitor { client, subscription, user_agent, traffic, link_mbps, guest };
+    let session = Arc::new(Session::new(request, visitor, ticket));
     let state = session.exchange(Report::default(), &connection)?;
     app.tests.adopt(session);
     Ok(Json(state))

@@ -105,6 +105,8 @@ fn save(connection: &Connection, changes: &Changes) -> rusqlite::Result<()> {
         let ([start, end], ended) = (outage.span_ms(), outage.end.is_some() && !outage.cut_short);
         let row = params![start, server_key(connection, &outage.server)?, end, ended, outage.place.as_str()];
         connection.execute("REPLACE INTO watch_outages VALUES (?, ?, ?, ?, ?)", row)?;
+        let for_pool = "REPLACE INTO unsent_outages SELECT ?, ? FROM pool_link WHERE terms IS NOT NULL";
+        connection.execute(for_pool, &row[..2])?;
     }
     for (time, test) in &changes.tests {
         let json =

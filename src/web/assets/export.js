@@ -4,7 +4,7 @@ import { withoutAddress } from "./history.js";
 import { facts } from "./view/details.js";
 import { byId, h } from "./view/dom.js";
 import { bounded, delay, DIRECTIONS, labelled, percent, rate, speed } from "./view/format.js";
-import { findingTitle } from "./view/result.js";
+import { findingTitle, planLines } from "./view/result.js";
 import { LANGUAGE, t } from "./view/words.js";
 
 /** @import {TestResult} from "../api.js" */
@@ -32,10 +32,11 @@ export function asText(result, link) {
   const { both, grade, reference } = result;
   const time = `${result.time.slice(0, 16).replace("T", " ")} UTC`;
   return [
-    [t("share.heading", { host: location.host, time }), reference && labelled(t("reference"), reference), link],
+    [t("share.heading", { host: location.host, time }), result.site && labelled(t("site"), result.site), reference && labelled(t("reference"), reference), link],
     [result.summary],
     [
       ...loads,
+      ...planLines(result),
       both && labelled(t("both"), `↓ ${rate(both.download.mbps)}, ↑ ${rate(both.upload.mbps)}, ${delay(both.latency_ms?.median)}`),
       labelled(t("idle-latency"), delay(result.idle.latency_ms?.median)),
       grade && labelled(t("result.grade"), grade),

@@ -36,6 +36,9 @@ const [view, start, stop, notes] = [byId("view"), byId("start"), byId("stop"), b
 const welcome = view.firstElementChild;
 const stopped = h("p", { class: "warning" }, t("stopped"));
 const options = optionsView(data, query);
+const sites = data.sites.length
+  ? import("./sites.js").then(({ sitesView }) => sitesView({ root, others: data.sites, token, wanted: query.get("site") }), () => null)
+  : null;
 const earlier = historyView(byId("history"), `speedd:${root.pathname}`, async (result) => {
   if (isSharedLink) {
     history.pushState(null, "", home());
@@ -46,9 +49,9 @@ const earlier = historyView(byId("history"), `speedd:${root.pathname}`, async (r
   start.focus();
 });
 
-/** The first screen's address, which keeps the ticket's reference and the language. @param {string[][]} more */
+/** The first screen's address, which keeps what the link said of the ticket, the visitor and the site. @param {string[][]} more */
 function home(...more) {
-  const kept = new URLSearchParams([...more, ...[...query].filter(([name]) => name === "ref" || name === "lang")]);
+  const kept = new URLSearchParams([...more, ...[...query].filter(([name]) => ["ref", "subscriber", "site", "lang"].includes(name))]);
   return `${root}${String(kept) && `?${kept}`}`;
 }
 
@@ -130,7 +133,8 @@ function showStopped() {
 
 /** @type {(base: URL, family: string, signal: AbortSignal) => ReturnType<typeof runTest>} */
 async function measure(base, family, signal) {
-  const settings = { ...options.chosen(), base: base.href, token: base.origin === root.origin ? undefined : token };
+  const subscriber = query.get("subscriber") || undefined;
+  const settings = { ...options.chosen(), subscriber, base: base.href, token: base.origin === root.origin ? undefined : token };
   const own = settings.kind === "stability" ? await import("./stability.js").catch(() => null) : null;
   const live = (own?.liveView ?? liveView)(settings, family, announce);
   show("running", h("div", { class: "wrap" }, live.element));
@@ -142,7 +146,9 @@ async function measure(base, family, signal) {
   };
   const outcome = await runTest(settings, onReport, signal);
   live.close();
-  if (outcome?.type === "result") earlier.add(outcome.result);
+  if (outcome?.type === "failed" && outcome.code === "bad_link") query.delete("subscriber");
+  // Without a pool, only the site that ran the test can show its link.
+  if (outcome?.type === "result") earlier.add(Object.assign(outcome.result, data.sites.includes(base.href) && { site_url: base.href }));
   return outcome;
 }
 
@@ -152,12 +158,16 @@ async function test(before) {
   const stoppable = performance.now() + (start.parentNode === stop.parentNode ? DOUBLE_TAP_MS : 0);
   stop.onclick = () => performance.now() >= stoppable && stopper.abort();
   remember({ unfinished: true });
-  const hosts = (options.chosen().families && data.family_hosts) || [root.hostname];
+  const families = options.chosen().families && data.family_hosts;
+  start.setAttribute("aria-busy", "true");
+  const site = (!families && sites && (await (await sites)?.pick())) || root;
+  start.removeAttribute("aria-busy");
+  const hosts = families || [site.hostname];
   const names = hosts.length > 1 ? ["IPv4", "IPv6"] : [""];
   const comparing = (before ?? hosts.length > 1) ? import("./compare.js").catch(() => null) : null;
   const outcomes = [];
   for (const [index, hostname] of hosts.entries()) {
-    const outcome = await measure(Object.assign(new URL(root), { hostname }), names[index], stopper.signal);
+    const outcome = await measure(Object.assign(new URL(site), { hostname }), names[index], stopper.signal);
     if (!outcome) return showStopped();
     outcomes.push(outcome);
   }
@@ -179,6 +189,7 @@ async function test(before) {
 
 /** @param {TestResult} [before] */
 async function begin(before) {
+  if (start.hasAttribute("aria-busy")) return;
   if (isSharedLink) return location.assign(home(["run", ""], ...options.asQuery()));
   await test(before);
   start.focus();
@@ -205,6 +216,7 @@ byId("home").setAttribute("href", home());
 byId("home").onclick = () => remember({});
 start.onclick = () => begin();
 start.removeAttribute("disabled");
+if (!isSharedLink && !runAtOnce) void sites?.then((view) => view?.look());
 
 const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
 const isReturn = navigation?.type !== "navigate";

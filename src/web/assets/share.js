@@ -7,12 +7,12 @@ import { t } from "./view/words.js";
 /** @import {Told} from "./view/result.js" */
 
 /**
- * @param {TestResult} result
+ * @param {TestResult & {site_url?: string}} result
  * @param {Told} told The same, in the visitor's language.
  * @param {{root: URL, data: PageData, announce: (words: string) => void}} page
  */
 export function shareView(result, told, { root, data, announce }) {
-  const link = result.stored ? new URL(`r/${encodeURIComponent(result.id)}`, data.public_url ?? root).href : "";
+  const link = result.stored ? new URL(`r/${encodeURIComponent(result.id)}`, result.site_url ?? data.public_url ?? root).href : "";
   // Safari lets a page copy only at once after a tap, so the module starts to load as the finger lands.
   const load = () => import("./export.js");
   const prepare = () => load().catch(() => {});

@@ -10,24 +10,27 @@ use super::reading::{self, Unanswered};
 use super::reply::message;
 use super::search::Search;
 use crate::api::ResultSummary;
-use crate::store::Store;
+use crate::config::Config;
+use crate::store::Archive;
 
-pub async fn csv(site: &str, store: &Store, search: &Search) -> Response {
+pub async fn csv(config: &Config, archive: &Archive, search: &Search) -> Response {
+    let part = if archive.warning().is_some() { "-this-site-only" } else { "" };
+    let file = format!("attachment; filename=\"results{part}.csv\"");
     let headers = [
         (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
-        (header::CONTENT_DISPOSITION, "attachment; filename=\"results.csv\""),
+        (header::CONTENT_DISPOSITION, &file),
         (header::CACHE_CONTROL, "no-store"),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     ];
-    match lines(store, search).await {
+    match lines(config, archive, search).await {
         Ok(body) => (headers, body).into_response(),
-        Err(error) => message(site, error.status(), &error.to_string(), search),
+        Err(error) => message(&config.page.title, error.status(), &error.to_string(), search),
     }
 }
 
 /// A failure after the first page breaks the connection off, so that no one takes a part for the whole.
-async fn lines(store: &Store, search: &Search) -> Result<Body, Unanswered> {
-    let pages = store.summaries(reading::filter(store, search, Timestamp::now()).await?, None);
+async fn lines(config: &Config, archive: &Archive, search: &Search) -> Result<Body, Unanswered> {
+    let pages = archive.summaries(reading::filter(config, archive, search, Timestamp::now()).await?, None);
     let mut lines = pages.map_ok(|page| ResultSummary::csv_lines(page.into_iter().map(|(_, row)| row))).fuse().boxed();
     let first = [ResultSummary::CSV_HEADER.as_bytes(), &lines.try_next().await?.unwrap_or_default()].concat();
     Ok(Body::from_stream(stream::iter([Ok(first)]).chain(lines)))

@@ -25,6 +25,12 @@ pub struct Field {
     pub control: Control,
 }
 
+impl Field {
+    pub fn is_for_isps(&self) -> bool {
+        ["subscriber", "plan", "site"].contains(&self.name)
+    }
+}
+
 pub enum Control {
     /// With its `type`.
     Input(&'static str),
@@ -39,6 +45,9 @@ pub fn fields() -> Vec<Field> {
     let sources = SOURCES.iter().map(|(source, words)| (source.as_str(), (*words).to_owned()));
     let kinds = ResultFilter::KINDS.map(|kind| (kind.as_str(), kind.as_str().to_owned()));
     let all = [
+        ("subscriber", "Subscriber", Control::Input("text")),
+        ("plan", "Plan", Control::Input("text")),
+        ("site", "Site", Control::Input("text")),
         ("ref", "Reference is", Control::Input("text")),
         ("part", "Reference contains", Control::Input("text")),
         ("provider", "Provider contains", Control::Input("text")),

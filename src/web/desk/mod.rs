@@ -1,5 +1,6 @@
 //! The help desk's pages. All have the one path `/admin`, so relative links work under any prefix.
 
+mod below_plan;
 mod chart;
 mod deletion;
 mod export;
@@ -13,6 +14,7 @@ mod reply;
 mod result;
 mod search;
 
+pub use below_plan::below_plan;
 pub use deletion::{Deletion, confirm_deletion};
 pub use export::csv;
 pub use format::counted;

@@ -13,7 +13,9 @@ use super::reading::{self, OtherReading, Unanswered};
 use super::reply::respond;
 use super::search::{LONGEST_TEXT, Search};
 use crate::api::{ResultFilter, ResultSummary, State, Status, Tally, TestResult, Usage, id_in_link};
-use crate::store::{Cursor, Store};
+use crate::config::Config;
+use crate::store::{Archive, Cursor};
+use crate::web::month::Month;
 
 const ROWS: usize = 25;
 
@@ -21,6 +23,8 @@ const ROWS: usize = 25;
 #[template(path = "desk/overview.html")]
 struct Overview<'a> {
     site: &'a str,
+    config: &'a Config,
+    warning: Option<String>,
     status: &'a Status,
     search: &'a Search,
     may_delete: bool,
@@ -58,45 +62,44 @@ impl Found<'_> {
 
     fn position(&self) -> String {
         let [first, last] = [1, self.rows.len() as u64].map(|row| (self.passed + row).shown());
-        format!("{first}–{last} of {}", self.tally.results.shown())
+        format!(
+            "{first}–{last} of {}{}",
+            if self.tally.is_estimate { "about " } else { "" },
+            self.tally.results.shown()
+        )
     }
 }
 
-pub async fn overview(site: &str, store: &Store, status: &Status, search: &Search, may_delete: bool) -> Response {
-    let found = find(store, search).await;
+pub async fn overview(config: &Config, archive: &Archive, status: &Status, search: &Search) -> Response {
+    let (site, may_delete, warning) = (&config.page.title, config.admin.allow_delete, archive.warning());
+    let found = find(config, archive, search).await;
     // The state of the server is worth showing even when its results are not to be had.
     let code = if matches!(found, Err(Unanswered::BadValue(_))) { StatusCode::BAD_REQUEST } else { StatusCode::OK };
-    respond(code, &Overview { site, status, search, may_delete, found })
+    respond(code, &Overview { site, config, warning, status, search, may_delete, found })
 }
 
-async fn find<'a>(store: &Store, search: &'a Search) -> Result<Found<'a>, Unanswered> {
+async fn find<'a>(config: &Config, archive: &Archive, search: &'a Search) -> Result<Found<'a>, Unanswered> {
     let now = Timestamp::now();
-    let filter = reading::filter(store, search, now).await?;
-    let by_id = store.find(id_in_link(search.value("q")).unwrap_or_default()).await?;
-    let why_empty = match (filter == ResultFilter::default(), store.enabled()) {
+    let filter = reading::filter(config, archive, search, now).await?;
+    let by_id = archive.find(id_in_link(search.value("q")).unwrap_or_default()).await?.map(|stored| stored.result);
+    let why_empty = match (filter == ResultFilter::default(), archive.store.enabled()) {
         (false, _) => "No result matches this search.",
         (true, true) => "No results are stored yet. They appear here as people run tests.",
         (true, false) => "This server stores no results.",
     };
+    let (tally, trend) = archive.survey(filter.clone(), now).await?;
     // The charts cover the whole search, so its later pages are spared them.
-    let (tally, passed, charts) = match search.after() {
-        Some(cursor) => {
-            let (tally, passed) = store.tally_with_position(filter.clone(), cursor).await?;
-            (tally, passed, None)
-        }
-        None => {
-            let (tally, trend) = store.tally_with_trend(filter.clone(), now).await?;
-            let charts = (tally.results > 0).then_some(Charts { trend, search });
-            (tally, 0, charts)
-        }
+    let (passed, charts) = match search.after() {
+        Some(cursor) => (archive.count_up_to(filter.clone(), cursor).await?, None),
+        None => (0, (tally.results > 0).then_some(Charts { trend, search })),
     };
     // The scan ends with the last result, and does not search the rest again.
-    let left = tally.results - passed;
+    let left = if tally.is_estimate { u64::MAX } else { tally.results.saturating_sub(passed) };
     let page = ResultFilter { limit: Some(left.min(ROWS as u64)), ..filter.clone().without_later_results(&tally) };
-    let rows: Vec<(Cursor, ResultSummary)> = store.summaries(page, search.after()).try_concat().await?;
+    let rows: Vec<(Cursor, ResultSummary)> = archive.summaries(page, search.after()).try_concat().await?;
     let last = rows.last().filter(|_| left > ROWS as u64);
     Ok(Found {
-        others: reading::others(store, search, &filter, tally.results, now).await?,
+        others: reading::others(config, archive, search, &filter, tally.results, now).await?,
         next_page: last.map(|(cursor, _)| search.with("after", &cursor.to_string()).link()),
         rows: rows.into_iter().map(|(_, row)| row).collect(),
         filter,
@@ -106,6 +109,12 @@ async fn find<'a>(store: &Store, search: &'a Search) -> Result<Found<'a>, Unansw
         charts,
         why_empty,
     })
+}
+
+/// The last twelve, the current one first: the value in the query, and the name.
+fn months() -> Vec<(String, String)> {
+    let firsts = Month::current().0.series(jiff::Span::new().months(-1)).take(12);
+    firsts.map(|first| (first.strftime("%Y-%m").to_string(), first.strftime("%B %Y").to_string())).collect()
 }
 
 fn percent_used(usage: &Usage) -> u128 {

@@ -5,7 +5,8 @@ use jiff::Timestamp;
 
 use super::search::Search;
 use crate::api::{ResultFilter, reference_in_link};
-use crate::store::{Store, StoreError};
+use crate::config::Config;
+use crate::store::{Archive, StoreError};
 
 /// Counting another reading takes a pass over all results. Beyond this many, it is offered without a count.
 const MOST_RESULTS_TO_COUNT: u64 = 100_000;
@@ -29,21 +30,33 @@ impl Unanswered {
 }
 
 /// The fields' conditions, and the narrowest reading of the box that no field has taken.
-pub async fn filter(store: &Store, search: &Search, now: Timestamp) -> Result<ResultFilter, Unanswered> {
+pub async fn filter(
+    config: &Config,
+    archive: &Archive,
+    search: &Search,
+    now: Timestamp,
+) -> Result<ResultFilter, Unanswered> {
     let mut filter = search.filter(now).map_err(Unanswered::BadValue)?;
     let Some(text) = search.get("q") else { return Ok(filter) };
     // Among all results, so that a change of the dates cannot change the reading.
     let whole = ResultFilter { reference: Some(text.to_owned()), limit: Some(1), ..ResultFilter::default() };
-    let reference = if store.count(whole).await? > 0 { Some(text.to_owned()) } else { reference_in_link(text) };
+    let reference = if archive.count(whole).await? > 0 { Some(text.to_owned()) } else { reference_in_link(text) };
     let network = ResultFilter::parse_network(text);
     if reference.is_some() && filter.reference.is_none() {
         filter.reference = reference;
+    } else if filter.subscriber.is_none() && is_subscriber(config, archive, text).await? {
+        filter.subscriber = Some(text.to_owned());
     } else if network.is_some() && filter.network.is_none() {
         filter.network = network;
     } else {
         filter.text = Some(text.to_owned());
     }
     Ok(filter)
+}
+
+async fn is_subscriber(config: &Config, archive: &Archive, text: &str) -> Result<bool, StoreError> {
+    let whole = ResultFilter { subscriber: Some(text.to_owned()), limit: Some(1), ..ResultFilter::default() };
+    Ok(config.serves_an_isp() && archive.count(whole).await? > 0)
 }
 
 pub struct OtherReading {
@@ -54,7 +67,8 @@ pub struct OtherReading {
 
 /// The searches for the box's text in one field, but for those that find nothing or just what `chosen` finds.
 pub async fn others(
-    store: &Store,
+    config: &Config,
+    archive: &Archive,
     search: &Search,
     chosen: &ResultFilter,
     found: u64,
@@ -62,10 +76,13 @@ pub async fn others(
 ) -> Result<Vec<OtherReading>, Unanswered> {
     let Some(text) = search.get("q").filter(|text| reference_in_link(text).is_none()) else { return Ok(Vec::new()) };
     let is_address = ResultFilter::parse_network(text).is_some();
-    let is_cheap = store.health().results.is_some_and(|all| all <= MOST_RESULTS_TO_COUNT);
+    let is_cheap =
+        !archive.is_pooled() && archive.store.health().results.is_some_and(|all| all <= MOST_RESULTS_TO_COUNT);
+    let is_also_subscriber = chosen.subscriber.is_none() && is_subscriber(config, archive, text).await?;
     let mut readings = Vec::new();
     for (name, words, could_differ) in [
         ("network", "as an address", is_address && chosen.network.is_none()),
+        ("subscriber", "as a subscriber's id", is_also_subscriber),
         ("part", "in a reference", true),
         ("provider", "in a provider's name", true),
         ("extra", "in LibreSpeed's extra", true),
@@ -76,7 +93,7 @@ pub async fn others(
         }
         let other = search.first_page().with("q", "").with(name, text);
         let filter = other.filter(now).map_err(Unanswered::BadValue)?;
-        let results = if is_cheap { Some(store.count(filter).await?) } else { None };
+        let results = if is_cheap { Some(archive.count(filter).await?) } else { None };
         let adds_nothing = name == "part" && chosen.reference.as_deref() == Some(text) && results == Some(found);
         if results != Some(0) && !adds_nothing {
             readings.push(OtherReading { words, link: other.link(), results });

@@ -11,7 +11,7 @@ use crate::store::Cursor;
 pub const LONGEST_TEXT: usize = 2000;
 /// The names in a query beside those of the form's fields. An offset is the minutes by which the reader's clock is
 /// ahead of UTC on that date.
-const OTHER_NAMES: [&str; 7] = ["id", "view", "q", "from_offset", "to_offset", "after", "ticket"];
+const OTHER_NAMES: [&str; 8] = ["id", "view", "q", "from_offset", "to_offset", "after", "ticket", "month"];
 
 pub enum View {
     /// The list, or with an `id` one result.
@@ -19,6 +19,10 @@ pub enum View {
     Csv,
     Delete,
     Link,
+    BelowPlan,
+    Month {
+        as_csv: bool,
+    },
     /// This host's own line, and the report on it.
     Line,
     Report,
@@ -60,7 +64,7 @@ impl Search {
 
     /// The page of the list that this request came from.
     pub fn list(&self) -> Self {
-        self.with("id", "").with("view", "").with("ticket", "")
+        self.with("id", "").with("view", "").with("ticket", "").with("month", "")
     }
 
     pub fn first_page(&self) -> Self {
@@ -72,6 +76,9 @@ impl Search {
             "csv" => View::Csv,
             "delete" => View::Delete,
             "link" => View::Link,
+            "below" => View::BelowPlan,
+            "month" => View::Month { as_csv: false },
+            "month_csv" => View::Month { as_csv: true },
             "line" => View::Line,
             "report" => View::Report,
             _ => View::Results,
@@ -131,6 +138,9 @@ impl Search {
             kind: self.read("kind", "a kind of test", |value| {
                 ResultFilter::KINDS.into_iter().find(|kind| kind.as_str() == value)
             })?,
+            plan: text("plan"),
+            subscriber: text("subscriber"),
+            site: text("site"),
             text: None,
             limit: None,
         })

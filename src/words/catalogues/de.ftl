@@ -44,6 +44,9 @@ cost = Etwa { $seconds } Sekunden und { $data } bei 100 Mbit/s. Doppeltes Tempo 
     .stability = { $seconds } Sekunden und etwa { $data }, ohne Last auf Ihrer Leitung.
 save-data = Ihr Browser möchte Daten sparen.
     .action = Schnelltest wählen
+site = Server
+    .nearest = Der nächstgelegene
+    .busy = ausgelastet
 stopped = Der Test wurde vorzeitig beendet, daher gibt es kein Ergebnis.
 long-reference = Die Referenz in diesem Link ist länger als { $most } Zeichen, daher läuft der Test ohne sie. Bitten Sie um einen neuen Link, wenn der Support Ihr Ergebnis finden soll.
 
@@ -87,6 +90,8 @@ result = Ergebnis
     .technical = Technische Hinweise
     .operators-job = Bei Ihnen ist nichts zu ändern. Informieren Sie den Betreiber des Servers.
     .unstored = Dieses Ergebnis wurde nicht gespeichert, der Support findet es also nicht über die Referenz. Senden Sie es mit „Als Text kopieren“.
+plan = { $share } Ihres Tarifs { $name }
+    .headers = Paketköpfe brauchen ihren Anteil: Mehr als 94 bis 96 % kann eine Leitung dieser Rate nicht übertragen.
 tag =
     .at-least = mind.
     .doubtful = unsicher
@@ -111,6 +116,7 @@ title =
     .dropout = Die Verbindung setzte aus
     .local-network = Es liegt am lokalen Netz
     .loss = Pakete gehen verloren
+    .below-plan = Langsamer als Ihr Tarif
     .policer = Eine Drosselung verwirft Pakete
     .starved = Eine Richtung bremst die andere aus
     .bufferbloat = Die Latenz steigt unter Last
@@ -249,6 +255,8 @@ failure-token-required = Dieser Server ist privat
     .text = Öffnen Sie ihn mit dem Link oder dem Zugangstoken vom Betreiber.
 failure-forbidden = Sie dürfen diesen Server nicht nutzen
     .text = Er ist privat und nimmt diese Anfrage aus Ihrem Netz nicht an.
+failure-bad-link = Dieser Link ist ungültig
+    .text = Er ist vielleicht unvollständig oder veraltet. Bitten Sie den Support um einen neuen, oder testen Sie ohne ihn.
 failure-missing = Dieses Ergebnis gibt es nicht
     .text = Der Link ist vielleicht unvollständig, oder das Ergebnis wurde gelöscht oder ist abgelaufen.
 failure-unreadable = Dieses Ergebnis ist gerade nicht lesbar
@@ -288,8 +296,10 @@ html-privacy = Datenschutz
            *[truncated] dem ersten Teil Ihrer Adresse
         }. Wer den Link zu einem Ergebnis hat, sieht Werte, Referenz und Anbieter, aber nie die Adresse.
     .unstored = Dieser Server speichert keine Ergebnisse.
+    .subscriber = Er speichert auch Ihre Kundennummer, die kein Link zeigt.
     .counted = Er zählt die Datenmenge jeder Adresse, um seine Limits durchzusetzen.
     .local = Frühere Tests stammen aus dem Speicher dieses Browsers, und ein Cookie merkt sich die gewählte Sprache. Die Seite kontaktiert sonst niemanden.
+    .sites = Die einzige Ausnahme sind die anderen Testserver des Betreibers, unter denen sie den nächstgelegenen sucht.
 html-footer = Gemessen mit speedd
     .contact = Kontakt:
     .language = Sprache
@@ -324,6 +334,7 @@ summary-server-busy = Zugleich lief ein anderer Test, Ihre Verbindung kann also 
 summary-server-limited = Der Server kam nicht mit, Ihre Verbindung kann also schneller sein als diese Werte.
 summary-client-limited = Ihr Gerät kam nicht mit, Ihre Verbindung kann also schneller sein als diese Werte.
 summary-local-network = Das Problem beginnt vor Ihrem Router, im WLAN oder Heimnetz: Testen Sie erneut per Kabel.
+summary-below-plan = Ihr { part-direction } liegt deutlich unter Ihrem Tarif: Testen Sie erneut per Kabel und melden Sie es dann Ihrem Anbieter.
 summary-loss = Ihre Verbindung verliert Daten, sodass Anrufe und Spiele stocken: Prüfen Sie Empfang oder Kabel und fragen Sie dann Ihren Anbieter.
 summary-dropout = Ihre Verbindung setzte im Test aus, was Anrufe und Spiele abbricht: Prüfen Sie Empfang oder Kabel und fragen Sie dann Ihren Anbieter.
 summary-policer = Eine Drosselung verwirft unter Last Daten: Smart Queueing (SQM) im Router ist schonender.
@@ -410,6 +421,16 @@ finding-local-delay = Schon in Ruhe dauert der Weg zum Router und zurück { $hop
     .advice = Testen Sie erneut per Kabel oder neben dem Router. Schalten Sie das Energiesparen des WLANs aus und suchen Sie nach anderem Datenverkehr.
 finding-local-loss = { $percent } der Pakete an den Router blieben ohne Antwort ({ $lost } von { $probes }): Der Verlust entsteht im WLAN oder Heimnetz.
     .advice = Testen Sie erneut per Kabel oder neben dem Router. War es ein Kabel, versuchen Sie ein anderes.
+finding-below-plan =
+    { $port_mbps ->
+        [none] Die { $mbps } im { part-direction } sind { $percent } der { $plan_mbps } Ihres Tarifs.
+       *[some] Die { $mbps } im { part-direction } sind { $percent } der { $plan_mbps } Ihres Tarifs. Ein so gleichmäßiger Wert bedeutet meist, dass ein Kabel oder ein Anschluss nur mit { $port_mbps } läuft.
+    }
+    .advice =
+        { $port_mbps ->
+            [none] Testen Sie per Kabel, während nichts anderes die Leitung nutzt. Bleibt der Wert, senden Sie dieses Ergebnis an Ihren Anbieter.
+           *[some] Probieren Sie ein anderes Netzwerkkabel, und prüfen Sie die Verbindungsrate jedes Anschlusses, Switches und Adapters zwischen diesem Gerät und der Leitung.
+        }
 finding-line-loss =
     Die Leitung verlor im { part-direction } { $percent } der Pakete ({ $lost } von { $packets }), obwohl sie nicht voll war{ $limits_rate ->
         [true] . Deshalb konnte der Sender sie nicht auslasten.

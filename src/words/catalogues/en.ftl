@@ -50,6 +50,9 @@ cost = About { $seconds } seconds and { $data } on a 100 Mbit/s line. Twice the 
     .stability = { $seconds } seconds and about { $data }, with no load on your line.
 save-data = Your browser asks to save data.
     .action = Choose the quick test
+site = Server
+    .nearest = The nearest one
+    .busy = busy
 stopped = The test was stopped before it finished, so there is no result.
 long-reference = The reference in this link is longer than { $most } characters, so a test will run without it. Ask for a new link if the help desk should find your result.
 
@@ -97,6 +100,8 @@ result = Result
     .technical = Technical advice
     .operators-job = There is nothing to change on your side. Tell the server’s operator.
     .unstored = This result was not stored, so the help desk cannot find it by its reference. Send it with “Copy as text”.
+plan = { $share } of your plan, { $name }
+    .headers = Packet headers take their part: 94 to 96 % is all that a line of that rate can carry.
 tag =
     .at-least = at least
     .doubtful = doubtful
@@ -121,6 +126,7 @@ title =
     .dropout = The connection dropped out
     .local-network = The local network is at fault
     .loss = Packets get lost
+    .below-plan = Slower than your plan
     .policer = A speed limit drops packets
     .starved = One direction starves the other
     .bufferbloat = Latency rises under load
@@ -267,6 +273,8 @@ failure-token-required = This server is private
     .text = Open it with the link or the access token that its operator gave you.
 failure-forbidden = You may not use this server
     .text = It is private, and does not accept this request from your network.
+failure-bad-link = This link is not valid
+    .text = It may be incomplete or out of date. Ask the help desk for a new one, or test without it.
 failure-missing = This result is not here
     .text = The link may be incomplete, or the result has been deleted or has expired.
 failure-unreadable = This result cannot be read just now
@@ -308,8 +316,10 @@ html-privacy = Privacy
            *[truncated] the first part of your address
         }. Anyone who has a result's link can see its figures, reference and provider, but never the address.
     .unstored = This server keeps no results.
+    .subscriber = It also keeps your subscriber number, which no link shows.
     .counted = It counts the data that each address uses, to enforce its limits.
     .local = Earlier tests are listed from this browser's own storage, and a cookie remembers a language that you pick. The page contacts no one else.
+    .sites = The one exception is the operator's other test servers, among which it looks for the nearest.
 html-footer = Measured by speedd
     .contact = Contact:
     .language = Language
@@ -348,6 +358,7 @@ summary-server-busy = Another test ran at the same time, so your connection may 
 summary-server-limited = The server could not keep up, so your connection may be faster than these figures.
 summary-client-limited = Your device could not keep up, so your connection may be faster than these figures.
 summary-local-network = The trouble starts before your router, in the Wi-Fi or the home network: test again by cable.
+summary-below-plan = Your { part-direction } is well below the speed of your plan: test again by cable, then tell your provider.
 summary-loss = Your connection loses data, which makes calls and games stutter: check the signal or cable, then ask your provider.
 summary-dropout = Your connection dropped out during the test, which breaks calls and games: check the signal or cable, then ask your provider.
 summary-policer = A speed limit drops data when your connection is busy: smart queueing (SQM) in your router is kinder.
@@ -436,6 +447,16 @@ finding-local-delay = Even at rest, a round trip to the router takes { $hop_ms }
     .advice = Test again by cable, or beside the router. Turn off the Wi-Fi's power saving, and look for other traffic.
 finding-local-loss = Of the packets sent to the router, { $percent } got no reply ({ $lost } of { $probes }): the loss arises in the Wi-Fi or the home network.
     .advice = Test again by cable, or beside the router. If this was a cable, try another one.
+finding-below-plan =
+    { $port_mbps ->
+        [none] The { part-direction }'s { $mbps } is { $percent } of your plan's { $plan_mbps }.
+       *[some] The { part-direction }'s { $mbps } is { $percent } of your plan's { $plan_mbps }. A steady figure like this usually means that a cable or a port runs at only { $port_mbps }.
+    }
+    .advice =
+        { $port_mbps ->
+            [none] Test by cable, with nothing else using the line. If the figure stays, send this result to your provider.
+           *[some] Try another network cable, and check the link speed of each port, switch and adapter between this device and the line.
+        }
 finding-line-loss =
     The line lost { $percent } of the { part-direction }'s packets ({ $lost } of { $packets }) while it was not full{ $limits_rate ->
         [true] . That kept the sender from filling it.

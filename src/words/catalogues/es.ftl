@@ -44,6 +44,9 @@ cost = Unos { $seconds } segundos y { $data } en una línea de 100 Mbit/s. El do
     .stability = { $seconds } segundos y unos { $data }, sin cargar tu línea.
 save-data = Tu navegador pide ahorrar datos.
     .action = Elegir la prueba rápida
+site = Servidor
+    .nearest = El más cercano
+    .busy = ocupado
 stopped = La prueba se detuvo antes de terminar, así que no hay resultado.
 long-reference = La referencia de este enlace supera los { $most } caracteres, así que la prueba se hará sin ella. Pide otro enlace si el soporte debe encontrar tu resultado.
 
@@ -87,6 +90,8 @@ result = Resultado
     .technical = Consejos técnicos
     .operators-job = No hay nada que cambiar de tu lado. Avisa al operador del servidor.
     .unstored = Este resultado no se guardó, así que el soporte no lo encontrará por su referencia. Envíalo con «Copiar como texto».
+plan = { $share } de tu plan, { $name }
+    .headers = Las cabeceras de los paquetes ocupan su parte: una línea de esa velocidad solo puede llevar del 94 al 96 %.
 tag =
     .at-least = mín.
     .doubtful = dudoso
@@ -111,6 +116,7 @@ title =
     .dropout = La conexión se cortó
     .local-network = El fallo está en la red local
     .loss = Se pierden paquetes
+    .below-plan = Más lenta que tu plan
     .policer = Un limitador descarta paquetes
     .starved = Un sentido ahoga al otro
     .bufferbloat = La latencia sube con carga
@@ -249,6 +255,8 @@ failure-token-required = Este servidor es privado
     .text = Ábrelo con el enlace o el token de acceso que te dio su operador.
 failure-forbidden = No puedes usar este servidor
     .text = Es privado y no acepta esta solicitud desde tu red.
+failure-bad-link = Este enlace no es válido
+    .text = Puede estar incompleto o anticuado. Pide uno nuevo al servicio de asistencia, o haz la prueba sin él.
 failure-missing = Este resultado no está aquí
     .text = Puede que el enlace esté incompleto o que el resultado se haya borrado o haya caducado.
 failure-unreadable = Ahora no se puede leer este resultado
@@ -288,8 +296,10 @@ html-privacy = Privacidad
            *[truncated] la primera parte de tu dirección
         }. Quien tenga el enlace de un resultado ve sus cifras, su referencia y el proveedor, pero nunca la dirección.
     .unstored = Este servidor no guarda resultados.
+    .subscriber = También guarda tu número de cliente, que ningún enlace muestra.
     .counted = Cuenta los datos que usa cada dirección para aplicar sus límites.
     .local = Las pruebas anteriores se guardan en este navegador, y una cookie recuerda el idioma que elijas. La página no contacta con nadie más.
+    .sites = La única excepción son los otros servidores de prueba del operador, entre los que busca el más cercano.
 html-footer = Medido con speedd
     .contact = Contacto:
     .language = Idioma
@@ -324,6 +334,7 @@ summary-server-busy = Hubo otra prueba a la vez, así que tu conexión puede ser
 summary-server-limited = El servidor no dio abasto, así que tu conexión puede ser más rápida que estas cifras.
 summary-client-limited = Tu dispositivo no dio abasto, así que tu conexión puede ser más rápida que estas cifras.
 summary-local-network = El problema empieza antes de tu router, en el wifi o la red doméstica: repite la prueba por cable.
+summary-below-plan = Tu { part-direction } está muy por debajo de tu plan: repite la prueba por cable y luego avisa a tu proveedor.
 summary-loss = Tu conexión pierde datos, lo que entrecorta llamadas y juegos: revisa la señal o el cable y luego consulta a tu proveedor.
 summary-dropout = Tu conexión se cortó durante la prueba, lo que interrumpe llamadas y juegos: revisa la señal o el cable y luego consulta a tu proveedor.
 summary-policer = Un limitador descarta datos cuando tu conexión está ocupada: la gestión de colas (SQM) del router es más suave.
@@ -410,6 +421,16 @@ finding-local-delay = Incluso en reposo, ir y volver al router tarda { $hop_ms }
     .advice = Repite la prueba por cable o junto al router. Desactiva el ahorro de energía del wifi y busca otro tráfico.
 finding-local-loss = El { $percent } de los paquetes enviados al router quedó sin respuesta ({ $lost } de { $probes }): la pérdida surge en el wifi o la red doméstica.
     .advice = Repite la prueba por cable o junto al router. Si ya era por cable, prueba otro.
+finding-below-plan =
+    { $port_mbps ->
+        [none] Los { $mbps } de la { part-direction } son el { $percent } de los { $plan_mbps } de tu plan.
+       *[some] Los { $mbps } de la { part-direction } son el { $percent } de los { $plan_mbps } de tu plan. Una cifra tan constante suele indicar que un cable o un puerto funciona solo a { $port_mbps }.
+    }
+    .advice =
+        { $port_mbps ->
+            [none] Haz la prueba por cable, sin que nada más use la línea. Si la cifra no cambia, envía este resultado a tu proveedor.
+           *[some] Prueba otro cable de red y revisa la velocidad de enlace de cada puerto, conmutador y adaptador entre este dispositivo y la línea.
+        }
 finding-line-loss =
     La línea perdió el { $percent } de los paquetes de la { part-direction } ({ $lost } de { $packets }) sin estar llena{ $limits_rate ->
         [true] . Eso impidió que el emisor la saturara.

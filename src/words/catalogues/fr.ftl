@@ -44,6 +44,9 @@ cost = Environ { $seconds } secondes et { $data } sur une ligne à 100 Mbit/s. U
     .stability = { $seconds } secondes et environ { $data }, sans charger votre ligne.
 save-data = Votre navigateur demande d’économiser les données.
     .action = Choisir le test rapide
+site = Serveur
+    .nearest = Le plus proche
+    .busy = occupé
 stopped = Le test a été arrêté avant la fin, il n’y a donc pas de résultat.
 long-reference = La référence de ce lien dépasse { $most } caractères, le test se fera donc sans elle. Demandez un nouveau lien si l’assistance doit retrouver votre résultat.
 
@@ -87,6 +90,8 @@ result = Résultat
     .technical = Conseils techniques
     .operators-job = Il n’y a rien à changer chez vous. Prévenez l’exploitant du serveur.
     .unstored = Ce résultat n’a pas été enregistré, l’assistance ne le trouvera donc pas par sa référence. Envoyez-le avec « Copier le texte ».
+plan = { $share } de votre offre, { $name }
+    .headers = Les en-têtes des paquets prennent leur part : une ligne de ce débit ne peut en transporter que 94 à 96 %.
 tag =
     .at-least = au moins
     .doubtful = incertain
@@ -111,6 +116,7 @@ title =
     .dropout = La connexion a décroché
     .local-network = Le réseau local est en cause
     .loss = Des paquets se perdent
+    .below-plan = Plus lent que votre offre
     .policer = Un limiteur rejette des paquets
     .starved = Un sens étouffe l’autre
     .bufferbloat = La latence monte en charge
@@ -249,6 +255,8 @@ failure-token-required = Ce serveur est privé
     .text = Ouvrez-le avec le lien ou le jeton d’accès fourni par son exploitant.
 failure-forbidden = Vous ne pouvez pas utiliser ce serveur
     .text = Il est privé et n’accepte pas cette requête depuis votre réseau.
+failure-bad-link = Ce lien n’est pas valide
+    .text = Il est peut-être incomplet ou périmé. Demandez-en un nouveau à l’assistance, ou testez sans lui.
 failure-missing = Ce résultat est introuvable
     .text = Le lien est peut-être incomplet, ou le résultat a été supprimé ou a expiré.
 failure-unreadable = Ce résultat est illisible pour l’instant
@@ -288,8 +296,10 @@ html-privacy = Confidentialité
            *[truncated] le début de votre adresse
         }. Quiconque a le lien d’un résultat voit ses valeurs, sa référence et le fournisseur, mais jamais l’adresse.
     .unstored = Ce serveur ne conserve aucun résultat.
+    .subscriber = Il garde aussi votre numéro d’abonné, qu’aucun lien n’affiche.
     .counted = Il compte les données de chaque adresse pour appliquer ses limites.
     .local = Les tests précédents sont gardés dans ce navigateur, et un cookie retient la langue choisie. La page ne contacte personne d’autre.
+    .sites = Seule exception : les autres serveurs de test de l’opérateur, parmi lesquels elle cherche le plus proche.
 html-footer = Mesuré par speedd
     .contact = Contact :
     .language = Langue
@@ -324,6 +334,7 @@ summary-server-busy = Un autre test tournait en même temps, votre connexion est
 summary-server-limited = Le serveur n’a pas suivi, votre connexion est peut-être plus rapide que ces valeurs.
 summary-client-limited = Votre appareil n’a pas suivi, votre connexion est peut-être plus rapide que ces valeurs.
 summary-local-network = Le problème naît avant votre routeur, dans le Wi-Fi ou le réseau domestique : refaites le test par câble.
+summary-below-plan = Votre débit { part-direction } est bien inférieur à votre offre : refaites le test par câble, puis prévenez votre fournisseur.
 summary-loss = Votre connexion perd des données, ce qui hache appels et jeux : vérifiez le signal ou le câble, puis voyez votre fournisseur.
 summary-dropout = Votre connexion a décroché pendant le test, ce qui coupe appels et jeux : vérifiez le signal ou le câble, puis voyez votre fournisseur.
 summary-policer = Un limiteur rejette des données quand votre connexion est chargée : la gestion des files (SQM) du routeur est plus douce.
@@ -410,6 +421,16 @@ finding-local-delay = Même au repos, l’aller-retour vers le routeur prend { $
     .advice = Refaites le test par câble ou près du routeur. Désactivez l’économie d’énergie du Wi-Fi et cherchez un autre trafic.
 finding-local-loss = { $percent } des paquets envoyés au routeur sont restés sans réponse ({ $lost } sur { $probes }) : les pertes naissent dans le Wi-Fi ou le réseau domestique.
     .advice = Refaites le test par câble ou près du routeur. Si c’était par câble, essayez-en un autre.
+finding-below-plan =
+    { $port_mbps ->
+        [none] Les { $mbps } mesurés { part-direction } font { $percent } des { $plan_mbps } de votre offre.
+       *[some] Les { $mbps } mesurés { part-direction } font { $percent } des { $plan_mbps } de votre offre. Un chiffre aussi stable signifie le plus souvent qu’un câble ou un port ne fonctionne qu’à { $port_mbps }.
+    }
+    .advice =
+        { $port_mbps ->
+            [none] Testez par câble, sans autre usage de la ligne. Si le chiffre reste le même, envoyez ce résultat à votre fournisseur.
+           *[some] Essayez un autre câble réseau, et vérifiez la vitesse de liaison de chaque port, commutateur et adaptateur entre cet appareil et la ligne.
+        }
 finding-line-loss =
     La ligne a perdu { $percent } des paquets { part-direction } ({ $lost } sur { $packets }) sans être saturée{ $limits_rate ->
         [true] . Cela a empêché l’émetteur de la remplir.

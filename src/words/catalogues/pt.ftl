@@ -44,6 +44,9 @@ cost = Cerca de { $seconds } segundos e { $data } em uma linha de 100 Mbit/s. O 
     .stability = { $seconds } segundos e cerca de { $data }, sem carga na sua linha.
 save-data = Seu navegador pede para economizar dados.
     .action = Escolher o teste rápido
+site = Servidor
+    .nearest = O mais próximo
+    .busy = ocupado
 stopped = O teste foi parado antes do fim, por isso não há resultado.
 long-reference = A referência deste link tem mais de { $most } caracteres, por isso o teste será feito sem ela. Peça um novo link se o suporte precisar encontrar seu resultado.
 
@@ -87,6 +90,8 @@ result = Resultado
     .technical = Dicas técnicas
     .operators-job = Não há nada a mudar do seu lado. Avise o operador do servidor.
     .unstored = Este resultado não foi salvo, por isso o suporte não o encontrará pela referência. Envie-o com “Copiar como texto”.
+plan = { $share } do seu plano, { $name }
+    .headers = Os cabeçalhos dos pacotes ocupam sua parte: uma linha dessa velocidade só transporta de 94 a 96%.
 tag =
     .at-least = mín.
     .doubtful = incerto
@@ -111,6 +116,7 @@ title =
     .dropout = A conexão caiu
     .local-network = A falha está na rede local
     .loss = Há perda de pacotes
+    .below-plan = Mais lento que o seu plano
     .policer = Um limitador descarta pacotes
     .starved = Um sentido sufoca o outro
     .bufferbloat = A latência sobe sob carga
@@ -249,6 +255,8 @@ failure-token-required = Este servidor é privado
     .text = Abra-o com o link ou o token de acesso que o operador lhe deu.
 failure-forbidden = Você não pode usar este servidor
     .text = Ele é privado e não aceita esta solicitação da sua rede.
+failure-bad-link = Este link não é válido
+    .text = Ele pode estar incompleto ou desatualizado. Peça um novo ao suporte, ou teste sem ele.
 failure-missing = Este resultado não está aqui
     .text = O link pode estar incompleto, ou o resultado foi apagado ou expirou.
 failure-unreadable = Não é possível ler este resultado agora
@@ -288,8 +296,10 @@ html-privacy = Privacidade
            *[truncated] a primeira parte do seu endereço
         }. Quem tiver o link de um resultado vê os valores, a referência e o provedor, mas nunca o endereço.
     .unstored = Este servidor não guarda resultados.
+    .subscriber = Ele também guarda seu número de assinante, que nenhum link mostra.
     .counted = Ele conta os dados usados por cada endereço, para aplicar seus limites.
     .local = Os testes anteriores ficam neste navegador, e um cookie lembra o idioma escolhido. A página não contata mais ninguém.
+    .sites = A única exceção são os outros servidores de teste do operador, entre os quais ela procura o mais próximo.
 html-footer = Medido pelo speedd
     .contact = Contato:
     .language = Idioma
@@ -324,6 +334,7 @@ summary-server-busy = Outro teste rodou ao mesmo tempo, por isso sua conexão po
 summary-server-limited = O servidor não deu conta, por isso sua conexão pode ser mais rápida que estes valores.
 summary-client-limited = Seu aparelho não deu conta, por isso sua conexão pode ser mais rápida que estes valores.
 summary-local-network = O problema começa antes do roteador, no Wi-Fi ou na rede doméstica: repita o teste por cabo.
+summary-below-plan = Seu { part-direction } está bem abaixo do seu plano: repita o teste por cabo e depois avise o provedor.
 summary-loss = Sua conexão perde dados, o que trava chamadas e jogos: verifique o sinal ou o cabo e depois fale com o provedor.
 summary-dropout = Sua conexão caiu durante o teste, o que derruba chamadas e jogos: verifique o sinal ou o cabo e depois fale com o provedor.
 summary-policer = Um limitador descarta dados quando sua conexão está ocupada: a fila inteligente (SQM) no roteador é mais suave.
@@ -410,6 +421,16 @@ finding-local-delay = Mesmo em repouso, a ida e volta até o roteador leva { $ho
     .advice = Repita o teste por cabo ou perto do roteador. Desative a economia de energia do Wi-Fi e procure outro tráfego.
 finding-local-loss = { $percent } dos pacotes enviados ao roteador ficaram sem resposta ({ $lost } de { $probes }): a perda surge no Wi-Fi ou na rede doméstica.
     .advice = Repita o teste por cabo ou perto do roteador. Se já foi por cabo, tente outro.
+finding-below-plan =
+    { $port_mbps ->
+        [none] Os { $mbps } do { part-direction } são { $percent } dos { $plan_mbps } do seu plano.
+       *[some] Os { $mbps } do { part-direction } são { $percent } dos { $plan_mbps } do seu plano. Um valor tão constante costuma indicar que um cabo ou uma porta funciona a apenas { $port_mbps }.
+    }
+    .advice =
+        { $port_mbps ->
+            [none] Teste por cabo, sem nada mais usando a linha. Se o valor continuar, envie este resultado ao provedor.
+           *[some] Tente outro cabo de rede e verifique a velocidade de cada porta, switch e adaptador entre este dispositivo e a linha.
+        }
 finding-line-loss =
     A linha perdeu { $percent } dos pacotes do { part-direction } ({ $lost } de { $packets }) sem estar cheia{ $limits_rate ->
         [true] . Isso impediu o emissor de saturá-la.

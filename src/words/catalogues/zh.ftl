@@ -44,6 +44,9 @@ cost = 在 100 Mbps 的线路上约需 { $seconds } 秒，消耗 { $data }。速
     .stability = 用时 { $seconds } 秒，约消耗 { $data }，不给线路加负载。
 save-data = 您的浏览器要求节省流量。
     .action = 选择快速测试
+site = 服务器
+    .nearest = 最近的服务器
+    .busy = 繁忙
 stopped = 测试在完成前已停止，因此没有结果。
 long-reference = 此链接中的工单号超过 { $most } 个字符，测试将不带工单号进行。如需客服查到您的结果，请索取新链接。
 
@@ -87,6 +90,8 @@ result = 结果
     .technical = 技术建议
     .operators-job = 您这边无需更改，请告知服务器运营者。
     .unstored = 此结果未保存，客服无法凭工单号查到。请用“复制为文本”发送。
+plan = 达到套餐“{ $name }”的 { $share }
+    .headers = 数据包头会占用一部分带宽：该速率的线路最多只能传输 94% 到 96%。
 tag =
     .at-least = 至少
     .doubtful = 存疑
@@ -111,6 +116,7 @@ title =
     .dropout = 连接曾中断
     .local-network = 问题出在本地网络
     .loss = 存在丢包
+    .below-plan = 低于您的套餐
     .policer = 限速导致丢包
     .starved = 一个方向挤占另一方向
     .bufferbloat = 负载下延迟升高
@@ -249,6 +255,8 @@ failure-token-required = 此服务器不公开
     .text = 请使用运营者提供的链接或访问令牌打开。
 failure-forbidden = 您无法使用此服务器
     .text = 它不公开，不接受来自您所在网络的此请求。
+failure-bad-link = 此链接无效
+    .text = 链接可能不完整或已过时。请向客服索取新链接，或不使用链接直接测试。
 failure-missing = 找不到此结果
     .text = 链接可能不完整，或结果已被删除或过期。
 failure-unreadable = 暂时无法读取此结果
@@ -287,8 +295,10 @@ html-privacy = 隐私
            *[truncated] 和您地址的前一部分
         }。持有结果链接的人可以看到数值、工单号和运营商，但看不到地址。
     .unstored = 此服务器不保存结果。
+    .subscriber = 它还会保存您的用户编号，但任何链接都不会显示该编号。
     .counted = 为执行限额，它会统计每个地址使用的流量。
     .local = 历史测试保存在此浏览器中，您选择的语言由 Cookie 记住。本页面不会联系其他任何一方。
+    .sites = 唯一的例外是运营方的其他测试服务器，页面会从中寻找最近的一台。
 html-footer = 由 speedd 测量
     .contact = 联系方式：
     .language = 语言
@@ -323,6 +333,7 @@ summary-server-busy = 同时有另一个测试在进行，您的网络可能更�
 summary-server-limited = 服务器跟不上，您的网络可能比这些数值更快。
 summary-client-limited = 您的设备跟不上，您的网络可能比这些数值更快。
 summary-local-network = 问题出在路由器之前，即 Wi-Fi 或家庭网络：请用网线再测一次。
+summary-below-plan = 您的{ part-direction }速度远低于套餐：请用网线重测，再告知运营商。
 summary-loss = 您的网络存在丢包，会使通话和游戏卡顿：请检查信号或网线，再联系运营商。
 summary-dropout = 测试期间连接曾中断，这会使通话和游戏掉线：请检查信号或网线，再联系运营商。
 summary-policer = 网络繁忙时限速会丢弃数据：路由器的智能队列（SQM）更为平缓。
@@ -409,6 +420,16 @@ finding-local-delay = 即使空闲，到路由器的往返也要 { $hop_ms }：�
     .advice = 请用网线或在路由器旁再测一次。关闭 Wi-Fi 省电模式，并检查是否有其他流量。
 finding-local-loss = 发往路由器的数据包有 { $percent } 未获应答（{ $probes } 个中的 { $lost } 个）：丢包产生于 Wi-Fi 或家庭网络。
     .advice = 请用网线或在路由器旁再测一次。如果已是网线，请换一根试试。
+finding-below-plan =
+    { $port_mbps ->
+        [none] { part-direction }测得的 { $mbps } 是套餐 { $plan_mbps } 的 { $percent }。
+       *[some] { part-direction }测得的 { $mbps } 是套餐 { $plan_mbps } 的 { $percent }。如此稳定的数值通常说明某根网线或某个端口只以 { $port_mbps } 运行。
+    }
+    .advice =
+        { $port_mbps ->
+            [none] 请在线路没有其他用途时用网线测试。如果数值不变，请把此结果发给运营商。
+           *[some] 请换一根网线，并检查此设备与线路之间每个端口、交换机和适配器的连接速率。
+        }
 finding-line-loss =
     线路未满时，{ part-direction }丢失了 { $percent } 的数据包（{ $packets } 个中的 { $lost } 个）{ $limits_rate ->
         [true] ，这使发送方无法占满线路。

@@ -93,14 +93,20 @@ async fn server_list(
     Extension(connection): Extension<Arc<Connection>>,
     headers: HeaderMap,
 ) -> impl IntoResponse {
-    let this_server = json!({
-        "id": 1,
-        "name": app.config.page.title,
-        "server": public_base(&app, &headers, &connection),
-        "dlURL": "backend/garbage.php",
-        "ulURL": "backend/empty.php",
-        "pingURL": "backend/empty.php",
-        "getIpURL": "backend/getIP.php",
-    });
-    (NO_CACHE, Json([this_server]))
+    let (site, own_url) = (&app.config.site, public_base(&app, &headers, &connection));
+    let others = site.others.iter().filter(|other| other.url != own_url);
+    let others = others.map(|other| (other.origin.rsplit('/').next().unwrap_or_default(), &other.url));
+    let all = [(site.name().unwrap_or(&app.config.page.title), &own_url)].into_iter().chain(others);
+    let entry = |(id, (name, url))| {
+        json!({
+            "id": id,
+            "name": name,
+            "server": url,
+            "dlURL": "backend/garbage.php",
+            "ulURL": "backend/empty.php",
+            "pingURL": "backend/empty.php",
+            "getIpURL": "backend/getIP.php",
+        })
+    };
+    (NO_CACHE, Json((1..).zip(all).map(entry).collect::<Vec<_>>()))
 }

@@ -55,7 +55,9 @@ pub async fn store(
     }
     let header = |name| Some(String::from_utf8_lossy(head.headers.get(name)?.as_bytes()).into_owned());
     let [isp_info, extra, log] = TEXTS.map(|name| form.remove(name).filter(|text| !text.is_empty()));
+    let subscription = visitor.client.subscription(&app.plans);
     let details = Details {
+        subscriber: subscription.subscriber.clone(),
         user_agent: header(header::USER_AGENT),
         language: header(header::ACCEPT_LANGUAGE),
         extra,
@@ -68,6 +70,8 @@ pub async fn store(
     if let Some(provider) = app.store.provider(address) {
         new.result.client.provider = Some(provider);
     }
+    new.result.site = app.config.site.name().map(str::to_owned);
+    new.result.plan = subscription.share(&new.result);
     app.metrics.record_result(&new.result);
     let reply = format!("id {}", new.result.id);
     app.store.save(new).await.map_err(crate::server::results::unavailable)?;

@@ -14,6 +14,7 @@
  * @property {boolean} [single]
  * @property {"download" | "upload"} [only]
  * @property {string} [reference]
+ * @property {string} [subscriber] The token in a link from the help desk.
  * @property {string} [token]
  * @property {number} [seconds] The length of a stability test.
  * @property {MessagePort} [packetPort] Leads to the worker that sends packets, if the browser has WebRTC.

@@ -25,13 +25,13 @@ onmessage = (/** @type {MessageEvent<Command>} */ { data }) => {
 };
 
 /** @param {Start} options */
-async function start({ base, token, kind, seconds, single, only, reference, packetPort }) {
+async function start({ base, token, kind, seconds, single, only, reference, subscriber, packetPort }) {
   const server = new Server(base, token);
   let code = "unreachable";
   try {
     const packets = packetPort && "webrtc";
     /** @type {TestState} */
-    let state = await server.post("tests", { kind, seconds, single, only, reference, packets, tool: "page", understands: ["any_finding"] });
+    let state = await server.post("tests", { kind, seconds, single, only, reference, subscriber, packets, tool: "page", understands: ["any_finding"] });
     tell({ type: "admitted", id: state.id });
     while (!state.step) {
       tell({ type: "queued", position: state.position ?? 1 });

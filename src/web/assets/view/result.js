@@ -3,7 +3,7 @@
 import { chartTable, chartView } from "./chart.js";
 import { detailsView, glossaryView } from "./details.js";
 import { fold, h, svg, table } from "./dom.js";
-import { addedDelay, bounded, capital, caveat, delay, delayParts, DIRECTIONS, manner, NONE, range, rate, rateParts, speed, when } from "./format.js";
+import { addedDelay, bounded, capital, caveat, delay, delayParts, DIRECTIONS, labelled, manner, NONE, range, rate, rateParts, speed, when } from "./format.js";
 import { has, t } from "./words.js";
 
 /** @import {Direction, Finding, Grade, TestResult} from "../../api.js" */
@@ -92,6 +92,23 @@ function bothView({ both, ...alone }) {
   return h("div", { class: "together card" }, table(["", t("result.alone"), t("both")], rows));
 }
 
+/** One line for each direction that has a figure. @param {TestResult} result */
+export function planLines({ plan, ...result }) {
+  return DIRECTIONS.flatMap((direction) => {
+    const [share, load] = [plan?.[`${direction}_percent`], result[direction]];
+    if (!plan || share == null || !load) return [];
+    const figure = t("percent", { number: Math.round(share) });
+    const told = load.doubtful && !load.lower_bound ? t("doubtful", { figure }) : bounded(figure, load.lower_bound);
+    return labelled(t(direction), t("plan", { share: told, name: plan.name }));
+  });
+}
+
+/** @param {TestResult} result */
+function planView(result) {
+  const lines = planLines(result).map((line) => h("b", {}, line));
+  return lines.length > 0 && h("p", { class: "plan card" }, ...lines, h("small", {}, t("plan.headers")));
+}
+
 /** @param {Pick<Finding, "code" | "direction">} finding */
 export function findingTitle({ code, direction }) {
   const title = t(`title.${has(`title.${code}`) ? code : "unknown"}`);
@@ -134,7 +151,7 @@ export function resultView(result, ...extras) {
   const plot = chartView(t("chart"));
   if (chart) plot.draw(chart, result.idle.latency_ms?.median);
   const tone = trust === "invalid" ? "poor" : trust === "good" && !findings.length ? "good" : "fair";
-  const stamp = [t("result.tested", { time: when(result.time) }), manner(result), reference && `${t("reference")} `];
+  const stamp = [t("result.tested", { time: when(result.time) }), result.site && labelled(t("site"), result.site), manner(result), reference && `${t("reference")} `];
   const isStability = result.kind === "stability";
   const [top, packets] = [isStability ? h("div", { class: "figures" }) : figures(result), fold(t("packets"))];
   const hasPackets = Boolean(result.packets ?? result.packets_reason);
@@ -152,6 +169,7 @@ export function resultView(result, ...extras) {
     top,
     h("p", { class: `verdict ${tone}` }, h("bdi", {}, result.summary)),
     chart && plot.element,
+    planView(result),
     bothView(result),
     fitnessView(result.fitness),
     findingsView(findings),

@@ -1,0 +1,131 @@
+//! Subscribers who all test at once, each behind a class of their own at one router.
+
+use std::fmt::Write;
+use std::process::Stdio;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+use speedd_lab::line::Namespace;
+use speedd_lab::{Daemon, speedctl};
+
+use crate::judge;
+
+const MBPS: f64 = 10.0;
+/// htb counts Ethernet's header too.
+const PAYLOAD_MBPS: f64 = MBPS * 1448.0 / 1514.0;
+/// 30 ms at that rate.
+const QUEUE_BYTES: u32 = 37_500;
+
+/// A home for each subscriber, behind the router. Both directions are shaped there.
+fn connect(server: &Namespace, router: &Namespace, subscribers: u8) -> Result<Vec<Namespace>> {
+    let class = |device: &str, number: u32| {
+        format!(
+            "tc class add dev {device} parent 1: classid 1:{number} htb rate {MBPS}mbit burst 6250 cburst 6250 quantum 1514
+             tc qdisc add dev {device} parent 1:{number} bfifo limit {QUEUE_BYTES}\n"
+        )
+    };
+    let mut script = format!(
+        "ip link add core type veth peer name eth0 netns {}; ip link set core up; ip address add 10.9.0.254/24 dev core
+         tc qdisc add dev core root handle 1: htb\n",
+        server.name()
+    );
+    let homes: Vec<_> = (0..subscribers).map(|_| Namespace::new()).collect::<Result<_>>()?;
+    for (n, home) in (1..).zip(&homes) {
+        let (name, down, up) = (home.name(), class(&format!("h{n}"), 1), class("core", n));
+        writeln!(
+            script,
+            "ip link add h{n} type veth peer name eth0 netns {name}; ip link set h{n} up; ip address add 100.64.{n}.1/24 dev h{n}
+             tc qdisc add dev h{n} root handle 1: htb default 1
+             {down}{up}tc filter add dev core parent 1: protocol ip u32 match ip src 100.64.{n}.2 flowid 1:{n}
+             ip -n {name} address add 100.64.{n}.2/24 dev eth0; ip -n {name} link set eth0 up gso_max_segs 2
+             ip -n {name} route add default via 100.64.{n}.1 congctl cubic"
+        )?;
+    }
+    router.set("ipv4/ip_forward", "1")?;
+    router.shell(&script)?;
+    server.shell("ip address add 10.9.0.1/24 dev eth0; ip link set eth0 up; ip route add default via 10.9.0.254")?;
+    Ok(homes)
+}
+
+/// Seconds of CPU so far, and resident KiB.
+fn usage(pid: u32) -> Result<(f64, f64)> {
+    let (stat, status) = (
+        std::fs::read_to_string(format!("/proc/{pid}/stat"))?,
+        std::fs::read_to_string(format!("/proc/{pid}/status"))?,
+    );
+    let ticks: f64 = stat.split(' ').skip(13).take(2).filter_map(|ticks| ticks.parse::<f64>().ok()).sum();
+    let resident =
+        status.split_once("VmRSS:").and_then(|(_, rest)| rest.split_whitespace().next()).context("no VmRSS")?;
+    Ok((ticks / 100.0, resident.parse()?))
+}
+
+/// The KiB in the buffers of a namespace's TCP sockets.
+fn socket_kib(server: &Namespace) -> Result<f64> {
+    let sockets = String::from_utf8(server.command("ss").arg("-Htm").output()?.stdout)?;
+    let held = sockets.split(['(', ',']).filter_map(|field| field.strip_prefix(['r', 'w'])?.parse::<f64>().ok());
+    Ok(held.sum::<f64>() / 1024.0)
+}
+
+pub fn run(subscribers: u8) -> Result<bool> {
+    let (server, router) = (Namespace::new()?, Namespace::new()?);
+    let homes = connect(&server, &router, subscribers)?;
+    let plan = "[[plans]]\nname = 'Ten'\ndownload_mbps = 10\nupload_mbps = 10\nnetworks = ['100.64.0.0/10']";
+    let toml = format!("server.capacity_mbps = 10000\nlimits.concurrent_tests = {subscribers}\n{plan}");
+    let daemon = Daemon::start_in(server.name(), [10, 9, 0, 1], &toml);
+    let test = |home: &Namespace| {
+        home.command(speedctl()).args(["test", "--json", &daemon.url("")]).stdout(Stdio::piped()).spawn()
+    };
+    // The first test makes the payload, which all later ones share.
+    test(&homes[0])?.wait_with_output()?;
+    let (cpu_before, kib_before) = usage(daemon.pid())?;
+
+    let tests: Vec<_> = homes.iter().map(test).collect::<Result<_, _>>()?;
+    let reader =
+        std::thread::spawn(|| tests.into_iter().map(|test| test.wait_with_output()).collect::<Result<Vec<_>, _>>());
+    let (mut most_kib, mut most_socket_kib, mut most_running) = (0.0_f64, 0.0_f64, 0);
+    while !reader.is_finished() {
+        most_kib = most_kib.max(usage(daemon.pid())?.1);
+        most_socket_kib = most_socket_kib.max(socket_kib(&server)?);
+        most_running = most_running.max(daemon.status()["load"]["running"].as_u64().unwrap_or(0));
+        std::thread::sleep(Duration::from_secs(1));
+    }
+    let outputs = reader.join().ok().context("the reader broke off")??;
+    let results: Vec<Value> =
+        outputs.iter().map(|output| serde_json::from_slice(&output.stdout).unwrap_or_default()).collect();
+    let is_right = |result: &&Value| {
+        let is_near = |way| result[way]["mbps"].as_f64().is_some_and(|mbps| (mbps / PAYLOAD_MBPS - 1.0).abs() <= 0.02);
+        result["trust"] == "good" && is_near("download") && is_near("upload")
+    };
+    for miss in results.iter().filter(|result| !is_right(result)).take(8) {
+        let causes: Vec<_> = miss["findings"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(|it| format!("{} {}", it["direction"], it["params"]))
+            .collect();
+        eprintln!(
+            "missed: {} {} {} {}",
+            miss["trust"],
+            miss["download"]["mbps"],
+            miss["upload"]["mbps"],
+            causes.join(" ")
+        );
+    }
+    let count = f64::from(subscribers);
+    let seconds: f64 = results.iter().filter_map(|result| result["duration_s"].as_f64()).sum();
+    let cpu_s = usage(daemon.pid())?.0 - cpu_before;
+    println!(
+        "| CPU of a test, ms | {:.0} | |\n| Share of a core while it runs, % | {:.2} | |",
+        cpu_s * 1e3 / count,
+        cpu_s * 100.0 / seconds
+    );
+    println!(
+        "| Its memory, KiB | {:.0}, and {:.0} in sockets | |",
+        (most_kib - kib_before) / count,
+        most_socket_kib / count
+    );
+    let at_once = judge("Tests that ran at once", most_running as f64, count..);
+    Ok(judge("Share that is `good` and within 2 %", results.iter().filter(is_right).count() as f64 / count, 0.95..)
+        && at_once)
+}

@@ -1,0 +1,70 @@
+//! `[site]`: the name of this server, and the operator's other servers.
+
+use serde::Deserialize;
+
+use super::Invalid;
+use super::server::web_address;
+use super::values::{is_host_name, validate_name};
+
+/// A visitor's browser pings them all.
+pub const MOST_SITES: usize = 32;
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Site {
+    name: String,
+    /// The list may hold this server too, so that all sites can share it.
+    pub others: Vec<SiteUrl>,
+}
+
+impl Site {
+    pub fn name(&self) -> Option<&str> {
+        Some(self.name.trim()).filter(|name| !name.is_empty())
+    }
+
+    pub fn origins(&self) -> impl Iterator<Item = &str> {
+        self.others.iter().map(|site| site.origin.as_str())
+    }
+
+    pub fn urls(&self) -> Vec<String> {
+        self.others.iter().map(|site| site.url.clone()).collect()
+    }
+
+    pub fn validate(&self) -> Result<(), Invalid> {
+        if self.others.len() > MOST_SITES {
+            return Err(Invalid::new("site.others", format!("list at most {MOST_SITES} sites")));
+        }
+        match self.name() {
+            Some(name) => validate_name(name).map_err(|problem| Invalid::new("site.name", problem)),
+            None if self.others.is_empty() => Ok(()),
+            None => Err(Invalid::new("site.name", "visitors choose a site by its name, so give this one a name")),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "String")]
+pub struct SiteUrl {
+    /// As a browser writes it: in lower case, and without the scheme's own port.
+    pub origin: String,
+    /// Ends in a slash.
+    pub url: String,
+}
+
+impl TryFrom<String> for SiteUrl {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        const EXPECTED: &str = "write the address of a site's page, like \"https://south.example.net/\", with no token";
+        let uri = web_address(text.trim()).ok_or(EXPECTED)?;
+        let (scheme, host) = uri.scheme_str().zip(uri.host()).ok_or(EXPECTED)?;
+        // The page's Content-Security-Policy cannot hold an IPv6 address.
+        if !is_host_name(host) {
+            return Err("name a site by a host name or an IPv4 address");
+        }
+        let port = uri.port_u16().filter(|port| *port != if scheme == "https" { 443 } else { 80 });
+        let port = port.map(|port| format!(":{port}")).unwrap_or_default();
+        let origin = format!("{scheme}://{}{port}", host.to_ascii_lowercase());
+        Ok(Self { url: format!("{origin}{}/", uri.path().trim_end_matches('/')), origin })
+    }
+}

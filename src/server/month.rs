@@ -1,0 +1,23 @@
+//! The monthly report, for the help desk and for speedctl.
+
+use axum::response::{Html, IntoResponse, Response};
+use http::header;
+
+use super::{ApiError, App};
+use crate::store::Archive;
+use crate::web::month::{self, Month, MonthReport};
+
+/// Without a month, it is the current one.
+pub async fn report(app: &App, archive: &Archive, month: Option<&str>, as_csv: bool) -> Result<Response, ApiError> {
+    let month = month.map_or(Ok(Month::current()), str::parse);
+    let month = month.map_err(|problem| ApiError::bad_request(format!("There is no such month: {problem}.")))?;
+    let report = MonthReport::of(archive, month, app.config.subscribers.below_plan_percent).await?;
+    let private = [(header::CACHE_CONTROL, "no-store"), (header::X_FRAME_OPTIONS, "DENY")];
+    if !as_csv {
+        return Ok((private, Html(month::as_html(&app.config.page.title, &report))).into_response());
+    }
+    let part = if report.warning.is_some() { "-this-site-only" } else { "" };
+    let file = format!("attachment; filename=\"report-{}{part}.csv\"", month.0.strftime("%Y-%m"));
+    let headers = [(header::CONTENT_TYPE, "text/csv; charset=utf-8"), (header::CONTENT_DISPOSITION, &file)];
+    Ok((private, headers, month::as_csv(&report)).into_response())
+}

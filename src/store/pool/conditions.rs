@@ -1,0 +1,96 @@
+//! A filter as PostgreSQL's WHERE clause. It must match just what `scan` and `matching` do in SQLite.
+
+use jiff::Timestamp;
+use tokio_postgres::types::ToSql;
+
+use crate::api::ResultFilter;
+use crate::store::Cursor;
+use crate::store::matching::key;
+use crate::text::folded;
+
+/// PostgreSQL's times begin in 4713 BC.
+const EARLIEST: Timestamp = Timestamp::constant(-60_000_000_000, 0);
+
+pub struct Conditions {
+    pub sql: String,
+    values: Vec<Box<dyn ToSql + Send + Sync>>,
+}
+
+/// PostgreSQL's text cannot hold a NUL.
+pub fn storable(text: &str) -> String {
+    text.replace('\0', "\u{fffd}")
+}
+
+/// To the millisecond, as SQLite has it.
+pub fn stored_time(time_ms: i64) -> Timestamp {
+    Timestamp::from_millisecond(time_ms).unwrap_or(EARLIEST).max(EARLIEST)
+}
+
+impl Conditions {
+    pub fn of(filter: &ResultFilter) -> Self {
+        let ResultFilter {
+            since,
+            until,
+            reference,
+            network,
+            finding,
+            source,
+            kind,
+            reference_part,
+            provider,
+            extra,
+            text,
+            plan,
+            subscriber,
+            site,
+            limit: _,
+        } = filter;
+        let whole = |text: &Option<String>| text.as_deref().map(|text| storable(&key(text)));
+        let part = |text: &Option<String>| text.as_deref().map(|text| storable(&folded(text.trim())));
+        let time = |time: &Option<Timestamp>| time.map(|time| stored_time(time.as_millisecond()));
+        let any = "(strpos(reference_folded, ?) > 0 OR strpos(provider_folded, ?) > 0 OR strpos(extra_folded, ?) > 0)";
+        Self { sql: "true".to_owned(), values: Vec::new() }
+            .and("time >= ?", time(since))
+            .and("time < ?", time(until))
+            .and("reference_key = ?", whole(reference))
+            .and("plan_key = ?", whole(plan))
+            .and("subscriber_key = ?", whole(subscriber))
+            .and("site_key = ?", whole(site))
+            .and("source = ?", source.map(|source| source.as_str()))
+            .and("kind = ?", kind.map(|kind| kind.as_str()))
+            .and("? = ANY (string_to_array(findings, ' '))", finding.map(|code| code.as_str()))
+            .and("network && ?::text::inet", network.map(|network| network.to_string()))
+            .and("strpos(reference_folded, ?) > 0", part(reference_part))
+            .and("strpos(provider_folded, ?) > 0", part(provider))
+            .and("strpos(extra_folded, ?) > 0", part(extra))
+            .and(any, part(text))
+    }
+
+    pub fn with_id(id: &str) -> Self {
+        Self::of(&ResultFilter::default()).and("id = ?", Some(storable(&key(id))))
+    }
+
+    /// `comparison` is `<` for the results after the cursor, and `>=` for the others.
+    pub fn beside(self, comparison: &str, cursor: Option<Cursor>) -> Self {
+        let Some(Cursor { time_ms, seq }) = cursor else { return self };
+        self.and(&format!("(time, seq) {comparison} (?, {seq})"), Some(stored_time(time_ms)))
+    }
+
+    pub fn values(&self) -> Vec<&(dyn ToSql + Sync)> {
+        self.values.iter().map(|value| &**value as _).collect()
+    }
+
+    fn and(mut self, condition: &str, value: Option<impl ToSql + Send + Sync + 'static>) -> Self {
+        if let Some(value) = value {
+            self.values.push(Box::new(value));
+            self.sql += &format!(" AND {}", condition.replace('?', &format!("${}", self.values.len())));
+        }
+        self
+    }
+}
+
+/// Whether PostgreSQL's statistics tell how many results match.
+pub fn is_estimable(filter: &ResultFilter) -> bool {
+    let parts = [&filter.reference_part, &filter.provider, &filter.extra, &filter.text];
+    parts.iter().all(|part| part.is_none()) && filter.finding.is_none() && filter.network.is_none()
+}

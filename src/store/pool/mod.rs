@@ -1,0 +1,12 @@
+//! The PostgreSQL database that sites share: sending it what is stored here, and reading it.
+
+mod conditions;
+mod connection;
+mod read;
+mod schema;
+mod shipper;
+mod write;
+
+pub use connection::Pool;
+pub use read::SAMPLE;
+pub use shipper::Shipper;

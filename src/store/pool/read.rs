@@ -1,0 +1,190 @@
+//! Searching the pool.
+
+use std::pin::pin;
+
+use futures_util::{Stream, TryStreamExt, stream};
+use jiff::Timestamp;
+use tokio_postgres::Row;
+
+use super::conditions::{Conditions, is_estimable};
+use super::connection::{ANSWER_TIME, Pool, QUERY_TIME, User, within};
+use crate::api::{ResultFilter, ResultSummary, StoredResult, Tally};
+use crate::store::figures::{Figures, kind_named};
+use crate::store::prepared::BASE32;
+use crate::store::{Cursor, StoreError};
+
+/// So many results make a chart, if more match.
+pub const SAMPLE: u64 = 5000;
+/// Counting more than these takes too long for a page, so a larger count is estimated from the sample.
+const MOST_COUNTED: u64 = 100_000;
+
+const FIGURES: &str =
+    "time, kind, trust, source, findings, address, site, plan, subscriber, download_mbps, upload_mbps,
+    download_lower_bound, upload_lower_bound, download_percent, upload_percent, idle_latency_ms,
+    greatest(download_latency_ms, upload_latency_ms)";
+
+fn figures(row: &Row) -> Result<Figures<'_>, tokio_postgres::Error> {
+    Ok(Figures {
+        time_ms: row.try_get::<_, Timestamp>(0)?.as_millisecond(),
+        kind: kind_named(row.try_get(1)?),
+        trust: row.try_get(2)?,
+        source: row.try_get(3)?,
+        findings: row.try_get(4)?,
+        address: row.try_get(5)?,
+        site: row.try_get(6)?,
+        plan: row.try_get(7)?,
+        subscriber: row.try_get(8)?,
+        mbps: [row.try_get(9)?, row.try_get(10)?],
+        lower_bound: [row.try_get(11)?, row.try_get(12)?],
+        percent: [row.try_get(13)?, row.try_get(14)?],
+        idle_latency_ms: row.try_get(15)?,
+        loaded_latency_ms: row.try_get(16)?,
+    })
+}
+
+/// Ids are random, so those up to this one are that share of all.
+fn share_up_to(id: &str) -> f64 {
+    let digit = |letter| BASE32.iter().position(|other| *other == letter).unwrap_or(0) as f64;
+    id.bytes().take(8).rev().fold(1.0, |below, letter| (digit(letter) + below) / BASE32.len() as f64)
+}
+
+impl Pool {
+    pub async fn check(&self) -> Result<(), StoreError> {
+        self.connection(User::Operator).await?.release();
+        Ok(())
+    }
+
+    /// Anyone can cause this, so it is given little time.
+    pub async fn find(&self, id: &str) -> Result<Option<StoredResult>, StoreError> {
+        let conditions = Conditions::with_id(id);
+        let sql = format!("SELECT document FROM speedd_documents WHERE {}", conditions.sql);
+        let mut connection = self.connection(User::Visitor).await?;
+        let row = within(ANSWER_TIME, connection.client().query_opt(&sql, &conditions.values())).await?;
+        connection.release();
+        row.map(|row| Ok(serde_json::from_str(row.try_get(0)?)?)).transpose()
+    }
+
+    pub fn summaries(
+        &self,
+        filter: ResultFilter,
+        from: Option<Cursor>,
+    ) -> impl Stream<Item = Result<Vec<(Cursor, ResultSummary)>, StoreError>> + use<> {
+        self.pages(filter, from, 1000, "(to_jsonb(found) || jsonb_build_object('user_agent', user_agent))::text")
+    }
+
+    pub fn export(
+        &self,
+        filter: ResultFilter,
+    ) -> impl Stream<Item = Result<Vec<(Cursor, StoredResult)>, StoreError>> + use<> {
+        self.pages(filter, None, 100, "document")
+    }
+
+    /// Exact, however long it takes.
+    pub async fn tally(&self, filter: &ResultFilter) -> Result<Tally, StoreError> {
+        let wanted = filter.network.map_or("NULL".to_owned(), |network| format!("'{network}'"));
+        let wider = format!("FILTER (WHERE NOT network <<= {wanted}::inet)");
+        let conditions = Conditions::of(filter);
+        let sql = format!(
+            "SELECT count(*), count(*) {wider}, min(address) {wider}, max(time) FROM speedd_stored WHERE {}",
+            conditions.sql
+        );
+        let row = &self.rows(&sql, &conditions).await?[0];
+        Ok(Tally {
+            results: row.try_get::<_, i64>(0)?.unsigned_abs(),
+            truncated: row.try_get::<_, i64>(1)?.unsigned_abs(),
+            truncated_to: row.try_get::<_, Option<&str>>(2)?.and_then(ResultFilter::parse_network),
+            newest: row.try_get(3)?,
+            is_estimate: false,
+        })
+    }
+
+    /// Up to the filter's limit. With a cursor, it counts the results that a list from there passes over.
+    pub async fn count(&self, filter: &ResultFilter, up_to: Option<Cursor>) -> Result<u64, StoreError> {
+        let (conditions, most) = (Conditions::of(filter).beside(">=", up_to), filter.limit.unwrap_or(i64::MAX as u64));
+        let sql =
+            format!("SELECT count(*) FROM (SELECT FROM speedd_stored WHERE {} LIMIT {most}) found", conditions.sql);
+        Ok(self.rows(&sql, &conditions).await?[0].try_get::<_, i64>(0)?.unsigned_abs())
+    }
+
+    pub async fn visit(&self, filter: &ResultFilter, mut visit: impl FnMut(&Figures)) -> Result<(), StoreError> {
+        let conditions = Conditions::of(filter);
+        let sql = format!("SELECT {FIGURES} FROM speedd_stored WHERE {}", conditions.sql);
+        let mut connection = self.connection(User::Operator).await?;
+        let read = async {
+            let mut rows = pin!(connection.client().query_raw(&sql, conditions.values()).await?);
+            while let Some(row) = rows.try_next().await? {
+                visit(&figures(&row)?);
+                // Pings share this thread.
+                tokio::task::consume_budget().await;
+            }
+            Ok::<_, StoreError>(())
+        };
+        within(QUERY_TIME, read).await?;
+        connection.release();
+        Ok(())
+    }
+
+    /// Visits a random sample. If that is not all that match, it gives their tally.
+    pub async fn sample(
+        &self,
+        filter: &ResultFilter,
+        mut visit: impl FnMut(&Figures),
+    ) -> Result<Option<Tally>, StoreError> {
+        // Walking the ids' index for a rare match would read the whole table at random.
+        let order = if is_estimable(filter) { "id" } else { "id || ''" };
+        let conditions = Conditions::of(filter);
+        let sql =
+            format!("SELECT {FIGURES}, id FROM speedd_stored WHERE {} ORDER BY {order} LIMIT {SAMPLE}", conditions.sql);
+        let rows = self.rows(&sql, &conditions).await?;
+        rows.iter().try_for_each(|row| figures(row).map(|figures| visit(&figures)))?;
+        let Some(last) = rows.get(SAMPLE as usize - 1) else { return Ok(None) };
+        let estimate = SAMPLE as f64 / share_up_to(last.try_get("id")?);
+        // Only an exact tally can warn of addresses that were truncated.
+        let capped = ResultFilter { limit: Some(MOST_COUNTED), ..filter.clone() };
+        if filter.network.is_some() || self.count(&capped, None).await? < MOST_COUNTED {
+            return self.tally(filter).await.map(Some);
+        }
+        let step = 10_f64.powf(estimate.log10().floor() - 1.0);
+        let results = (((estimate / step).round() * step) as u64).max(MOST_COUNTED);
+        Ok(Some(Tally { results, is_estimate: true, ..Tally::default() }))
+    }
+
+    async fn rows(&self, sql: &str, conditions: &Conditions) -> Result<Vec<Row>, StoreError> {
+        let mut connection = self.connection(User::Operator).await?;
+        let rows = within(QUERY_TIME, connection.client().query(sql, &conditions.values())).await?;
+        connection.release();
+        Ok(rows)
+    }
+
+    /// The newest first. `json` is the SQL of an item. No connection is held between pages.
+    fn pages<T: serde::de::DeserializeOwned>(
+        &self,
+        filter: ResultFilter,
+        from: Option<Cursor>,
+        page_length: u64,
+        json: &'static str,
+    ) -> impl Stream<Item = Result<Vec<(Cursor, T)>, StoreError>> + use<T> {
+        let left = filter.limit.unwrap_or(u64::MAX);
+        stream::try_unfold((self.clone(), filter, from, left), move |(pool, filter, from, left)| async move {
+            if left == 0 {
+                return Ok(None);
+            }
+            let (conditions, length) = (Conditions::of(&filter).beside("<", from), left.min(page_length));
+            let sql = format!(
+                "SELECT time, seq, {json}
+                 FROM (SELECT * FROM speedd_stored WHERE {} ORDER BY time DESC, seq DESC LIMIT {length}) found
+                 LEFT JOIN speedd_documents USING (id) ORDER BY time DESC, seq DESC",
+                conditions.sql
+            );
+            let mut page = Vec::new();
+            for row in pool.rows(&sql, &conditions).await? {
+                let cursor = Cursor { time_ms: row.try_get::<_, Timestamp>(0)?.as_millisecond(), seq: row.try_get(1)? };
+                page.push((cursor, serde_json::from_str(row.try_get(2)?)?));
+                tokio::task::consume_budget().await;
+            }
+            let left = if page.len() as u64 == length { left - length } else { 0 };
+            let from = page.last().map(|(cursor, _)| *cursor);
+            Ok(Some((page, (pool, filter, from, left))))
+        })
+    }
+}
