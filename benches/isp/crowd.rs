@@ -38,7 +38,7 @@ fn connect(server: &Namespace, router: &Namespace, subscribers: u8) -> Result<Ve
             "ip link add h{n} type veth peer name eth0 netns {name}; ip link set h{n} up; ip address add 100.64.{n}.1/24 dev h{n}
              tc qdisc add dev h{n} root handle 1: htb default 1
              {down}{up}tc filter add dev core parent 1: protocol ip u32 match ip src 100.64.{n}.2 flowid 1:{n}
-             ip -n {name} address add 100.64.{n}.2/24 dev eth0; ip -n {name} link set eth0 up gso_max_segs 2
+             ip -n {name} address add 100.64.{n}.2/24 dev eth0; ip -n {name} link set eth0 up
              ip -n {name} route add default via 100.64.{n}.1 congctl cubic"
         )?;
     }
@@ -73,8 +73,15 @@ pub fn run(subscribers: u8) -> Result<bool> {
     let plan = "[[plans]]\nname = 'Ten'\ndownload_mbps = 10\nupload_mbps = 10\nnetworks = ['100.64.0.0/10']";
     let toml = format!("server.capacity_mbps = 10000\nlimits.concurrent_tests = {subscribers}\n{plan}");
     let daemon = Daemon::start_in(server.name(), [10, 9, 0, 1], &toml);
+    // Real clients have processors of their own, so here they yield to the server.
     let test = |home: &Namespace| {
-        home.command(speedctl()).args(["test", "--json", &daemon.url("")]).stdout(Stdio::piped()).spawn()
+        home.command("nice")
+            .env("TOKIO_WORKER_THREADS", "1")
+            .arg("-19")
+            .arg(speedctl())
+            .args(["test", "--json", &daemon.url("")])
+            .stdout(Stdio::piped())
+            .spawn()
     };
     // The first test makes the payload, which all later ones share.
     test(&homes[0])?.wait_with_output()?;

@@ -72,7 +72,7 @@ pub fn run(results: u64) -> Result<bool> {
     };
     let met = [
         page(&format!("The newest page of {results} results"), "", "1–25 of", 0.2),
-        page("One subscriber's page", "q=C-1234", "the subscriber is", 0.2),
+        page("One subscriber's page", "q=C-123", "the subscriber is", 0.2),
         page("A month's report", &format!("view=month&month={month}"), "Plan 3", 5.0),
     ];
     Ok(drained && !met.contains(&false))

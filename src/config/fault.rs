@@ -44,7 +44,10 @@ impl Fault {
         let number = line_number(source, offset);
         let line = line_at(source, offset);
         // The message goes to the journal, where a secret must not.
-        if ["token", "password", "webhook", "secret", "url", "@"].iter().any(|secret| line.to_lowercase().contains(secret)) {
+        if ["token", "password", "webhook", "secret", "url", "@"]
+            .iter()
+            .any(|secret| line.to_lowercase().contains(secret))
+        {
             return format!("{}:{number}: {message}", path.display());
         }
         let shown: String = line.trim().chars().take(120).collect();

@@ -135,7 +135,7 @@ fn kind_of(hop: &NextHop) -> HopKind {
         IpAddr::V6(address) => address.is_unique_local() || address.is_unicast_link_local(),
     };
     match hop.driver.as_str() {
-        "veth" | "netkit" => HopKind::Bridge,
+        "veth" | "netkit" if is_local => HopKind::Bridge,
         // A TAP device may belong to a VPN as well as to a rootless container.
         "tun" | "vxlan" | "geneve" | "gretap" => HopKind::Remote,
         _ if hop.is_ethernet && is_local => HopKind::Router,

@@ -52,7 +52,7 @@ pub use local_proxy::proxy_congestion_control;
 pub use memory::{Charge, Evicted, set_memory_budget};
 pub use meter::{Cut, Meter};
 pub use payload::{Download, payload, prepare_payload};
-pub use pool::release_idle_pool;
+pub use pool::{release_idle_pool, use_small_pool};
 pub use route::next_hop;
 pub use send_window::SendWindow;
 pub use sink::{SinkError, drain};

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use http_body::{Frame, SizeHint};
 
 use super::meter::{Cut, Meter};
-use super::pool::{POOL_BYTES, pool};
+use super::pool::{pool, pool_bytes};
 
 /// A meter counts a slice before it is sent, so slices start small and grow with the transfer.
 const LEAST_SLICE: u64 = 64 << 10;
@@ -15,13 +15,13 @@ const MOST_SLICE: u64 = 1 << 20;
 /// Where in the pool `length` bytes begin, so that transfers in a row do not repeat each other.
 fn next_offset(length: u64) -> usize {
     static CURSOR: AtomicUsize = AtomicUsize::new(0);
-    let step = (length % POOL_BYTES as u64) as usize;
-    CURSOR.fetch_add(step.next_multiple_of(4096), Relaxed) % POOL_BYTES
+    let step = (length % pool_bytes() as u64) as usize;
+    CURSOR.fetch_add(step.next_multiple_of(4096), Relaxed) % pool_bytes()
 }
 
 /// Random bytes, up to 1 MiB of them, at no cost in memory.
 pub fn payload(length: usize) -> Bytes {
-    let start = next_offset(length as u64).min(POOL_BYTES - length);
+    let start = next_offset(length as u64).min(pool_bytes() - length);
     pool().slice(start..start + length)
 }
 
@@ -56,10 +56,10 @@ impl<M: Meter> http_body::Body for Download<M> {
             return Poll::Ready(None);
         }
         let wanted = (self.sent / 2).clamp(LEAST_SLICE, MOST_SLICE).next_power_of_two().min(self.left);
-        let length = (wanted as usize).min(POOL_BYTES - self.offset);
+        let length = (wanted as usize).min(pool_bytes() - self.offset);
         self.meter.record(length as u64)?;
         let slice = self.pool.slice(self.offset..self.offset + length);
-        self.offset = (self.offset + length) % POOL_BYTES;
+        self.offset = (self.offset + length) % pool_bytes();
         self.left -= length as u64;
         self.sent += length as u64;
         Poll::Ready(Some(Ok(Frame::data(slice))))

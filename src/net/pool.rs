@@ -1,7 +1,7 @@
 //! The random bytes that all payload is cut from.
 
 use std::os::fd::BorrowedFd;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, RwLock};
 
 use bytes::Bytes;
@@ -11,7 +11,20 @@ use crate::sys::SealedMemory;
 
 /// Payload repeats after this. It is just past the largest window of brotli, and twice that of
 /// zstd in HTTP, so nothing on the path can compress it.
-pub const POOL_BYTES: usize = 16 << 20;
+const SERVER_POOL_BYTES: usize = 16 << 20;
+/// No proxy compresses an upload, and the windows of a VPN's compression are far smaller.
+const CLIENT_POOL_BYTES: usize = 2 << 20;
+
+static POOL_BYTES: AtomicUsize = AtomicUsize::new(SERVER_POOL_BYTES);
+
+/// For a program that only uploads. Call it before any payload is used.
+pub fn use_small_pool() {
+    POOL_BYTES.store(CLIENT_POOL_BYTES, Relaxed);
+}
+
+pub fn pool_bytes() -> usize {
+    POOL_BYTES.load(Relaxed)
+}
 
 pub struct Pool {
     memory: Memory,
@@ -57,14 +70,14 @@ pub(super) fn with_backing_file<T>(slice: &[u8], send: impl FnOnce(BorrowedFd, u
     let pool = current()?;
     let Memory::Sealed(memory) = &pool.memory else { return None };
     let offset = slice.as_ptr().addr().checked_sub(memory.bytes().as_ptr().addr())?;
-    (offset < POOL_BYTES && slice.len() <= POOL_BYTES - offset).then(|| send(memory.file(), offset))
+    (offset < pool_bytes() && slice.len() <= pool_bytes() - offset).then(|| send(memory.file(), offset))
 }
 
 impl Pool {
     fn new() -> Self {
-        let memory = SealedMemory::new(POOL_BYTES, randomise).map(Memory::Sealed).unwrap_or_else(|error| {
+        let memory = SealedMemory::new(pool_bytes(), randomise).map(Memory::Sealed).unwrap_or_else(|error| {
             tracing::debug!(%error, "no huge pages, so payload is copied");
-            let mut bytes = vec![0; POOL_BYTES];
+            let mut bytes = vec![0; pool_bytes()];
             randomise(&mut bytes);
             Memory::Heap(bytes)
         });

@@ -42,12 +42,12 @@ fn a_month_by_plan_and_site_from_either_store() {
 
     let csv = results(&daemon, &["report", "--month", "2026-03"]);
     let wanted = [
-        "2026-03,,north,all,1,5.00,,20.0,,,100.00,0,0,0,0,0",
-        "2026-03,Home 100,'=south,all,1,70.0,,20.0,0.00,,100.00,0,0,0,0,0",
-        "2026-03,Home 100,north,all,4,70.0,,60.0,50.00,,75.00,1,1,0,1,0",
-        "2026-03,,north,evening,0,,,,,,,0,0,0,0,0",
-        "2026-03,Home 100,'=south,evening,0,,,,,,,0,0,0,0,0",
-        "2026-03,Home 100,north,evening,2,50.0,,60.0,0.00,,50.00,0,1,0,0,0",
+        "2026-03,,north,all,1,5.00,,20.0,,,100.00,0,0,0,0",
+        "2026-03,Home 100,'=south,all,1,70.0,,20.0,0.00,,100.00,0,0,0,0",
+        "2026-03,Home 100,north,all,4,70.0,,60.0,50.00,,75.00,1,1,0,1",
+        "2026-03,,north,evening,0,,,,,,,0,0,0,0",
+        "2026-03,Home 100,'=south,evening,0,,,,,,,0,0,0,0",
+        "2026-03,Home 100,north,evening,2,50.0,,60.0,0.00,,50.00,0,1,0,0",
     ];
     assert_eq!(csv.lines().skip(1).collect::<Vec<_>>(), wanted);
     assert_eq!(results(&daemon, &["report", "--month", "2026-03", "--all-sites"]), csv);

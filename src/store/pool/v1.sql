@@ -58,6 +58,11 @@ CREATE TABLE speedd_documents (
     user_agent text,
     document   text NOT NULL
 );
+-- The default compression takes most of a shipment's time. This one needs PostgreSQL 14, built with it.
+DO $$ BEGIN
+    EXECUTE 'ALTER TABLE speedd_documents ALTER document SET COMPRESSION lz4';
+EXCEPTION WHEN syntax_error OR feature_not_supported THEN
+END $$;
 
 -- Each site applies these to its own store, and none ships such a result again. Numbers are committed in order.
 CREATE TABLE speedd_deleted (

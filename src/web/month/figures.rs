@@ -6,7 +6,7 @@ use std::str::FromStr;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan, civil};
 
-use crate::api::{FindingCode, ResultFilter, Source, Trust};
+use crate::api::{ResultFilter, Source, Trust};
 use crate::store::{Archive, Figures, StoreError};
 
 pub const LATENCY_LIMIT_MS: f64 = 100.0;
@@ -39,7 +39,6 @@ pub enum Exclusion {
     NotFull,
     Invalid,
     Doubtful,
-    HomeNetwork,
 }
 
 impl Exclusion {
@@ -49,7 +48,6 @@ impl Exclusion {
             (!test.kind.is_full(), Self::NotFull),
             (test.trust == Trust::Invalid.as_str(), Self::Invalid),
             (test.trust != Trust::Good.as_str() || test.lower_bound.contains(&true), Self::Doubtful),
-            (test.has_finding(FindingCode::LocalNetwork), Self::HomeNetwork),
         ];
         reasons.into_iter().find_map(|(holds, reason)| holds.then_some(reason))
     }
@@ -60,7 +58,6 @@ impl Exclusion {
             Self::NotFull => "A quick test or a stability test, which gives no exact rate",
             Self::Invalid => "A transfer failed",
             Self::Doubtful => "A figure was doubtful or only a lower bound, as the device or the server was the limit",
-            Self::HomeNetwork => "The test found the fault in the subscriber’s own network",
         }
     }
 }
