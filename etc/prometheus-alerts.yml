@@ -23,6 +23,13 @@ groups:
         annotations:
           summary: Results are not being stored. Look for a full disk or a locked database.
 
+      - alert: SpeeddPoolAway
+        expr: speedd_pool_up == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Results are not reaching the pool. `speedctl status` says why.
+
       - alert: SpeeddBudgetLow
         expr: speedd_budget_used_bytes / speedd_budget_limit_bytes > 0.8 < 1
         labels: {severity: warning}

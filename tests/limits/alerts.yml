@@ -36,6 +36,17 @@ tests:
               summary: Results are not being stored. Look for a full disk or a locked database.
   - interval: 1m
     input_series:
+      - {series: 'speedd_pool_up', values: 1x30 0x90}
+    alert_rule_test:
+      - {eval_time: 25m, alertname: SpeeddPoolAway}
+      - eval_time: 2h
+        alertname: SpeeddPoolAway
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Results are not reaching the pool. `speedctl status` says why.
+  - interval: 1m
+    input_series:
       - {series: 'speedd_budget_used_bytes{period="day"}', values: 10x30 90x90}
       - {series: 'speedd_budget_limit_bytes{period="day"}', values: 100x121}
     alert_rule_test:

@@ -92,7 +92,9 @@ fn promtool_accepts_the_metrics_and_the_alerts_fire() {
     }
     let watched = Daemon::start("");
     let watch = format!("[watch]\nservers = ['{}']\nmonthly_bytes = 0", watched.url("/"));
-    let daemon = Daemon::start(&format!("{METRICS}[tls]\nself_signed = true\nlisten = ['127.0.0.1:0']\n{watch}"));
+    let absent = format!("[pool]\nurl = 'postgresql:///speedd?host={}'", watched.folder().display());
+    let tls = "[tls]\nself_signed = true\nlisten = ['127.0.0.1:0']";
+    let daemon = Daemon::start(&format!("{METRICS}{tls}\n{absent}\n{watch}"));
     let metrics =
         speedd_lab::eventually("the database", || Some(scrape(&daemon)).filter(|text| text.contains("_size_")));
     promtool(&["check", "metrics"], &metrics);
