@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use serde::Deserialize;
+use unicode_normalization::UnicodeNormalization;
 
 use super::access::Token;
 use super::values::{optional_path, validate_name};
@@ -25,9 +26,9 @@ impl Plan {
     }
 }
 
-/// The place of the plan with this name, in any letter case and spacing.
+/// The place of the plan with this name, in any letter case, spacing and Unicode normal form.
 pub fn position(plans: &[Plan], name: &str) -> Option<usize> {
-    let letters = |name: &str| name.split_whitespace().collect::<String>().to_lowercase();
+    let letters = |name: &str| name.nfc().filter(|c| !c.is_whitespace()).collect::<String>().to_lowercase();
     let exact = plans.iter().position(|plan| plan.name == name);
     exact.or_else(|| plans.iter().position(|plan| letters(&plan.name) == letters(name)))
 }

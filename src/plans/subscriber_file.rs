@@ -160,7 +160,7 @@ mod tests {
             upload_mbps: 1.0,
             networks: Default::default(),
         };
-        SubscriberList::parse(text, &[plan("Giga"), plan("Home 100")])
+        SubscriberList::parse(text, &[plan("Giga"), plan("Home 100"), plan("Büro")])
     }
 
     #[test]
@@ -177,6 +177,7 @@ mod tests {
             let (_, found) = list.at("::ffff:100.64.0.7".parse().unwrap()).expect(text);
             assert_eq!((&*found.id, found.plan, list.plan_of("c-1")), ("C-1", Some(1), Some(1)), "{text}");
         }
+        assert_eq!(parse("100.64.0.7,C-1,BU\u{308}RO").unwrap().plan_of("C-1"), Some(2));
     }
 
     #[test]
