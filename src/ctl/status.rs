@@ -119,7 +119,7 @@ fn facts(status: &Status, unit: Option<&Unit>, now: Timestamp) -> Vec<(&'static 
     }
     facts.extend(status.site.clone().map(|name| ("Site", name)));
     facts.extend(status.plans.as_ref().map(|plans| {
-        let listed = plans.subscribers.map(|rows| format!(", and {rows} rows of subscribers"));
+        let listed = plans.subscribers.map(|rows| format!("; rows in the subscriber file: {rows}"));
         ("Plans", format!("{}{}", plans.plans, listed.unwrap_or_default()))
     }));
     facts.extend(status.pool.as_ref().map(|pool| {

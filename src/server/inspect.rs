@@ -117,7 +117,7 @@ async fn inspect_upload(
     let start = Instant::now();
     let meter = match query.test.and_then(|id| app.tests.probe_meter(&id)) {
         Some(meter) => meter,
-        None => app.limits.transfer(&client.requester(), Direction::Upload)?,
+        None => app.limits.transfer(&client.on_own_plan(&app.plans), Direction::Upload)?,
     };
     net::drain(request, meter).await?;
     Ok(Json(SeenUpload { receive_ms: start.elapsed().as_secs_f64() * 1e3 }))

@@ -25,7 +25,7 @@ pub fn routes(_: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
 #[cfg_attr(test, utoipa::path(get, path = "/api/v1/site", responses((status = 200, description = "The site", body = SiteInfo))))]
 async fn site(State(app): State<Arc<App>>, client: Client) -> impl IntoResponse {
     let site = &app.config.site;
-    let room = app.limits.room(&client.on_plan(&client.subscription(&app.plans)));
+    let room = app.limits.room(&client.on_own_plan(&app.plans));
     let info = SiteInfo { name: site.name().map(str::to_owned), room, others: site.urls() };
     ([(header::CACHE_CONTROL, "no-store")], Json(info))
 }

@@ -73,7 +73,8 @@ async fn download(
 /// A download that belongs to no test.
 pub fn plain_download(app: &App, client: &Client, bytes: u64) -> Result<Response, ApiError> {
     // Clients time their pings with downloads of a byte or none.
-    let meter = (bytes > 1).then(|| app.limits.transfer(&client.requester(), Direction::Download)).transpose()?;
+    let meter =
+        (bytes > 1).then(|| app.limits.transfer(&client.on_own_plan(&app.plans), Direction::Download)).transpose()?;
     Ok(payload_response(bytes, meter))
 }
 
@@ -98,7 +99,7 @@ async fn upload(
             let meter = app.tests.find(&id)?.transfer(step, Direction::Upload, &connection)?;
             drain(request, meter).await?
         }
-        None => drain(request, app.limits.transfer(&client.requester(), Direction::Upload)?).await?,
+        None => drain(request, app.limits.transfer(&client.on_own_plan(&app.plans), Direction::Upload)?).await?,
     };
     Ok(Json(Uploaded { bytes }))
 }

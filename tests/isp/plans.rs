@@ -116,3 +116,13 @@ fn a_test_queues_while_the_link_is_booked() {
     assert_eq!(places.map(|test| test["position"].as_u64()), [None, None, Some(1)]);
     assert_eq!(ask("GET", "api/v1/site", "100.64.0.4")["room"], "queue");
 }
+
+#[test]
+fn clients_that_cannot_queue_book_their_plans_too() {
+    let daemon = Daemon::start(&format!("{BEHIND_PROXY}capacity_mbps = 250\n{PLANS}"));
+    let get = |path, address| http::request("GET", &daemon.url(path), &[("X-Forwarded-For", address)], b"").status;
+    let statuses =
+        ["100.64.0.1", "100.64.0.2", "100.64.0.3"].map(|address| get("backend/garbage.php?ckSize=1", address));
+    assert_eq!(statuses, [200, 200, 503]);
+    assert_eq!(get("api/v1/download?bytes=1000", "100.64.0.4"), 503);
+}

@@ -139,14 +139,14 @@ fn two_tests_on_one_line_both_say_that_they_shared_it() {
     }
 }
 
-/// A test while another client, on the server's own host, downloads at 20 Mbit/s.
+/// A test while another client, on the server's own host, downloads at 80 Mbit/s.
 fn beside_another_client(toml: &str) -> Option<Value> {
     let site = Site::start("20,rtt=20", toml)?;
     let (done, start) = (AtomicBool::new(false), Instant::now());
     let other = || {
         for round in (0..1200).take_while(|_| !done.load(Relaxed)) {
             thread::sleep((round * Duration::from_millis(100)).saturating_sub(start.elapsed()));
-            assert_eq!(http::get(&site.daemon.url("/api/v1/download?bytes=250000")).status, 200);
+            assert_eq!(http::get(&site.daemon.url("/api/v1/download?bytes=1000000")).status, 200);
         }
     };
     thread::scope(|scope| {
@@ -165,7 +165,9 @@ fn others_on_a_server_with_room_cast_no_doubt() {
 
 #[test]
 fn others_who_fill_the_servers_link_do() {
-    let Some(result) = beside_another_client("server.capacity_mbps = 39") else { return };
+    // The other client is admitted only because it takes far more than its plan says.
+    let plan = "[[plans]]\nname = 'Small'\ndownload_mbps = 1\nupload_mbps = 1\nnetworks = ['10.9.0.1']";
+    let Some(result) = beside_another_client(&format!("server.capacity_mbps = 99\n{plan}")) else { return };
     assert_bound(&result, "download", "server_busy");
 }
 

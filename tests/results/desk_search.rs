@@ -45,7 +45,7 @@ fn filters_combine_and_the_desk_and_speedctl_export_the_same() {
         assert_eq!(exported.len(), count, "{query}");
         assert_eq!(linked_ids(&admin(&format!("?{query}")).text()), exported, "{query}");
     }
-    assert!(admin("?view=csv&ref=bulk-1").text().ends_with(",full,1.25,\n"));
+    assert!(admin("?view=csv&ref=bulk-1").text().ends_with(",full,1.25,,,,,,\n"));
     assert_eq!(http::get(&daemon.url("admin?view=csv")).status, 401);
 }
 

@@ -26,6 +26,10 @@ impl Client {
         Requester { plan_mbps, ..self.requester() }
     }
 
+    pub fn on_own_plan(&self, plans: &Directory) -> Requester {
+        self.on_plan(&self.subscription(plans))
+    }
+
     /// A proxy's address says nothing of those behind it.
     pub fn subscription(&self, plans: &Directory) -> Subscription {
         if self.is_hidden { Subscription::default() } else { plans.at(self.ip) }

@@ -20,7 +20,11 @@ pub fn check(ports: &[Port]) -> Vec<Check> {
         return Vec::new();
     }
     if !nix::unistd::geteuid().is_root() {
-        return vec![Check::note(CODE, "Only root can read the firewall's rules.", "Run `sudo speedctl doctor`.")];
+        let advice = match crate::host::is_in_container_engine() {
+            true => "If others cannot connect, look at the firewall of the container's host.",
+            false => "Run `sudo speedctl doctor`.",
+        };
+        return vec![Check::note(CODE, "Only root can read the firewall's rules.", advice)];
     }
     let nft = output_of("nft", &["--json", "list", "ruleset"]).and_then(|json| serde_json::from_str(&json).ok());
     let saved = output_of("iptables-save", &[]);
