@@ -30,9 +30,15 @@ impl Parcel {
     pub fn is_empty(&self) -> bool {
         self.deletions.is_empty() && self.results.is_empty() && self.outages.is_empty()
     }
+
+    /// The `seq` after which more results may be waiting.
+    pub fn full_up_to(&self) -> Option<i64> {
+        self.results.get(BATCH - 1).map(|last| last.seq)
+    }
 }
 
 pub struct UnsentResult {
+    seq: i64,
     pub summary: ResultSummary,
     pub extra: Option<String>,
     /// A `StoredResult` without its samples, as JSON.
@@ -128,7 +134,7 @@ impl Database {
         self.bookkeep(|connection| connection.execute("UPDATE pool_link SET last_deletion = ?", [up_to]).map(drop))
     }
 
-    pub fn parcel(&mut self) -> Result<Parcel, StoreError> {
+    pub fn parcel(&mut self, after_seq: i64) -> Result<Parcel, StoreError> {
         let Some(terms) = self.pool_terms.clone() else { return Ok(Parcel::default()) };
         let now = Now::read();
         let age_ms = self.clock.read(now);
@@ -140,13 +146,17 @@ impl Database {
         let mut deletions = self.connection.prepare_cached("SELECT id FROM unsent_deletions LIMIT ?")?;
         parcel.deletions = deletions.query_map([BATCH as i64], |row| row.get(0))?.collect::<Result<_, _>>()?;
 
-        let sql =
-            format!("SELECT {COLUMNS}, stored_age_ms FROM unsent_results CROSS JOIN results USING (seq) LIMIT {BATCH}");
+        let sql = format!(
+            "SELECT {COLUMNS}, stored_age_ms FROM unsent_results CROSS JOIN results USING (seq)
+             WHERE unsent_results.seq > ? ORDER BY unsent_results.seq LIMIT {BATCH}"
+        );
         let mut results = self.connection.prepare_cached(&sql)?;
-        let mut rows = results.query([])?;
+        let mut rows = results.query([after_seq])?;
         while let Some(row) = rows.next()? {
-            let stored = self.stored_result(row.get(column::SEQ)?, false)?;
+            let seq = row.get(column::SEQ)?;
+            let stored = self.stored_result(seq, false)?;
             parcel.results.push(UnsentResult {
+                seq,
                 summary: read::summary(self, row)?,
                 document: serde_json::to_string(&stored)?,
                 extra: stored.details.extra,

@@ -3,12 +3,14 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
+
 use super::connection::{Pool, User, within};
 use super::write;
 use crate::api::{Notice, PoolStatus};
 use crate::store::StoreError;
 use crate::store::database::Database;
-use crate::store::outbox::{Backlog, Deletions};
+use crate::store::outbox::{Backlog, Deletions, Parcel};
 use crate::store::queue::{JobKind, Queue};
 use crate::store::worker::Access;
 use crate::store::write::BATCH;
@@ -80,13 +82,13 @@ impl Shipper {
     }
 
     async fn keep_shipping(self: Arc<Self>) {
-        let mut is_working = false;
+        let (mut is_working, mut ahead) = (false, None);
         loop {
             let step = async {
                 if !is_working {
                     self.pool.migrate().await?;
                 }
-                self.step().await
+                self.step(&mut ahead).await
             };
             let outcome = step.await;
             is_working = outcome.is_ok();
@@ -108,8 +110,9 @@ impl Shipper {
         }
     }
 
-    /// True if there may be more to do at once.
-    async fn step(&self) -> Result<bool, StoreError> {
+    /// True if there may be more to do at once. In a backlog, the next parcel is read `ahead` while the pool takes this one.
+    async fn step(&self, ahead: &mut Option<Parcel>) -> Result<bool, StoreError> {
+        let read_before = ahead.take();
         let mut connection = self.pool.connection(User::Shipper).await?;
         let (pool, after) = (connection.identity.clone(), self.local(Access::Read, |d| d.last_deletion()).await?);
         let client = connection.client();
@@ -124,14 +127,23 @@ impl Shipper {
         let deletions = Deletions { pool, newest: row.try_get(0)?, up_to: row.try_get(1)?, ids };
         self.local(Access::Write, move |database| database.follow_pool(&deletions)).await?;
 
-        let parcel = self.local(Access::Read, |database| database.parcel()).await?;
+        let read = |after_seq| self.local(Access::Read, move |database| database.parcel(after_seq));
+        let parcel = match read_before {
+            Some(parcel) => parcel,
+            None => read(i64::MIN).await?,
+        };
         let has_shipped = !parcel.is_empty();
+        let mut next = None;
         if has_shipped {
-            within(SHIPMENT_TIME, write::ship(client, &parcel, &self.own_name)).await?;
+            let shipment = within(SHIPMENT_TIME, write::ship(client, &parcel, &self.own_name));
+            let (shipped, read) = tokio::join!(shipment, OptionFuture::from(parcel.full_up_to().map(read)));
+            shipped?;
             self.local(Access::Write, move |database| database.mark_sent(&parcel)).await?;
+            next = read.transpose()?;
         }
         let has_expired = within(SHIPMENT_TIME, write::expire(client)).await?;
         connection.release();
+        *ahead = next;
         Ok(has_deleted || has_shipped || has_expired)
     }
 
