@@ -81,7 +81,7 @@ test("IPv4 beside IPv6 on a private server, and with no IPv6", async (t) => {
   }
 
   const both = await visit(["127.0.0.1", "[::1]"]);
-  assert.match(await text(both, ".comparison"), /IPv4\s+IPv6[^]*Upload.*bit\/s.*bit\/s/);
+  assert.match(await text(both, ".comparison"), /IPv4\s+IPv6[^]*Upload\s.*bit\/s\s.*bit\/s/);
   assert.equal((await shownResult(both)).client.ip, "127.0.0.1");
   assert.match(await text(await visit(["127.0.0.1"]), ".notice"), /No result over IPv6/);
 });
