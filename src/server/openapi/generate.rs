@@ -64,13 +64,16 @@ fn document() -> Value {
     }
     add_bounds(&mut document);
     document["components"]["schemas"]["Failure"]["properties"]["status"]["maximum"] = u16::MAX.into();
+    let triple = &mut document["components"]["schemas"]["Packets"]["properties"]["losses"]["items"];
+    triple["minItems"] = 3.into();
+    triple["maxItems"] = 3.into();
     document
 }
 
 /// Says what utoipa does not: that every list of lists of numbers is a series of pairs, and the range
 /// of an unsigned integer, to which it gives the format of a signed one.
 fn add_bounds(value: &mut Value) {
-    if value["items"]["items"]["type"] == "number" {
+    if matches!(value["items"]["items"]["type"].as_str(), Some("number" | "integer")) {
         value["items"]["minItems"] = 2.into();
         value["items"]["maxItems"] = 2.into();
     }

@@ -42,6 +42,7 @@ pub fn routes(_: &Arc<App>) -> anyhow::Result<Router<Arc<App>>> {
     responses(
         (status = 200, description = "The first step, or the place in the queue", body = TestState),
         (status = 400, description = "The request is malformed", body = ErrorBody),
+        (status = 403, description = "The subscriber's link is not valid", body = ErrorBody),
         (status = 429, description = "This client is over a limit", body = ErrorBody),
         (status = 503, description = "The queue is full, or the server's budget is spent", body = ErrorBody))))]
 async fn start_test(
@@ -58,7 +59,7 @@ async fn start_test(
     let subscription = match &request.subscriber {
         Some(token) => app.plans.of_link(token).ok_or_else(|| {
             let message = "The subscriber's link is incomplete or no longer valid. Ask the help desk for a new one.";
-            ApiError::new(StatusCode::BAD_REQUEST, "bad_link", message)
+            ApiError::new(StatusCode::FORBIDDEN, "bad_link", message)
         })?,
         None => client.subscription(&app.plans),
     };
