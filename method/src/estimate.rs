@@ -46,12 +46,20 @@ impl Estimate {
             Self { mbps: fit.mbps, uncertainty, is_capacity: fit.has_saved_all, ..delivered }
         } else {
             let by_queue = variation.filter(|_| !is_policed).and_then(|it| Self::by_queue(signals, segments, it));
-            by_queue.unwrap_or_else(|| Self {
-                is_capacity: is_at_ceiling(signals, segments, drops, delivered.mbps),
-                ..delivered
-            })
+            by_queue.unwrap_or_else(|| delivered.without_queue(signals, segments, drops))
         };
         Some(if signals.timing.is_brief { estimate.widened(signals, segments) } else { estimate })
+    }
+
+    /// With no queue to show it, the line may have idled for a few packets' time, which matters on a slow one.
+    fn without_queue(self, signals: &Signals, segments: &Segments, drops: Option<&Drops>) -> Self {
+        let idle_packets = if signals.direction == Direction::Upload { IDLE_PACKETS_PER_S } else { 0.0 };
+        let unseen = idle_packets * PACKET_BYTES * 8e-6 / self.mbps;
+        Self {
+            uncertainty: self.uncertainty.hypot(unseen).min(1.0),
+            is_capacity: unseen <= MOST_UNCERTAINTY && is_at_ceiling(signals, segments, drops, self.mbps),
+            ..self
+        }
     }
 
     /// A brief window stands for the seconds around it only as far as the line is steady.

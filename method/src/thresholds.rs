@@ -175,6 +175,8 @@ pub const STALL_S: f64 = 0.9;
 pub const LEAST_UNCERTAINTY: f64 = 0.01;
 /// A figure is the line's if its uncertainty is at most this, which keeps the error under 5 %.
 pub const MOST_UNCERTAINTY: f64 = 0.04;
+/// What cubic leaves unused, at any rate, while it recovers from its drops with no queue to keep the line busy.
+pub const IDLE_PACKETS_PER_S: f64 = 6.0;
 /// What a line may have had room for while no queue showed it. That error has one sign, and reaches 1.5 times this.
 pub const MOST_UNSEEN: f64 = 0.03;
 /// While a varying line is empty, it may have room for this many standard deviations more than it delivers, up to a cap.
