@@ -120,6 +120,8 @@ fn awkward_lines_get_the_right_figures_and_findings() {
         assert!(on(line).1.figures.iter().all(|figure| figure.is_good && figure.error.abs() <= 0.02), "{line}");
     }
     assert!(on("45/30,rtt=20,queue=20,batch=6,jitter=12").1.figures[1].is_lower_bound);
+    let queue_of_one_packet = "6/1,rtt=36.5,queue=12.9,reorder=1.5/0,reorder_ms=2.6,coalesce=0.5,seed=8486";
+    assert!(on(queue_of_one_packet).1.figures[1].is_lower_bound, "cubic got 94 % of it");
     assert_eq!(on("40,rtt=40,loss=0/1,no_timestamps").1.findings[0], "loss ↑");
     assert_eq!(on("100,rtt=30,police=50,police_ms=100,no_timestamps").1.missed, [""; 0]);
     assert_eq!(on("40,rtt=30,reorder=0/3,reorder_ms=5").0.upload.unwrap().loss_percent.unwrap_or(0.0), 0.0);
