@@ -64,6 +64,10 @@ fn document() -> Value {
     }
     add_bounds(&mut document);
     document["components"]["schemas"]["Failure"]["properties"]["status"]["maximum"] = u16::MAX.into();
+    document["components"]["schemas"]["NewTest"]["not"] = json!({"anyOf": [
+        {"required": ["kind"], "properties": {"kind": {"const": "unknown"}}},
+        {"required": ["kind", "only"], "properties": {"kind": {"const": "both"}, "only": {"type": "string"}}},
+    ]});
     let triple = &mut document["components"]["schemas"]["Packets"]["properties"]["losses"]["items"];
     triple["minItems"] = 3.into();
     triple["maxItems"] = 3.into();
