@@ -23,7 +23,7 @@ pub const STEADY: &[&str] = &[
     "100/40,rtt=30,no_timestamps",
     "300,rtt=20,queue=30",
     "300/100,rtt=50,queue=50",
-    "1000,rtt=50,queue=50",
+    "1000,rtt=50,queue=50,gro",
     "1000,queue=10,kernel",
 ];
 

@@ -45,7 +45,7 @@ impl Relay {
         let waiter = Waiter::new(&devices)?;
         let lanes = Mutex::new([Lane::new(spec, Direction::Down)?, Lane::new(spec, Direction::Up)?]);
         let shared = Arc::new(Shared { stop: AtomicBool::new(false), lanes, start: Instant::now() });
-        let coalesces = spec.coalesce_ms > 0.0;
+        let coalesces = [spec.gro, spec.gro || spec.coalesce_ms > 0.0];
         let (ready, is_ready) = std::sync::mpsc::channel();
         let thread = thread::Builder::new().name("line".into()).spawn({
             let shared = shared.clone();
@@ -87,7 +87,7 @@ fn hurry() {
     let _ = Command::new("chrt").args(["--fifo", "--pid", "1", &thread]).output();
 }
 
-fn run(devices: &[Iface; 2], coalesces: bool, mut waiter: Waiter, shared: &Shared) -> Result<()> {
+fn run(devices: &[Iface; 2], coalesces: [bool; 2], mut waiter: Waiter, shared: &Shared) -> Result<()> {
     let clock = || shared.start.elapsed().as_secs_f64();
     let mut buffer = vec![0; packet::LARGEST];
     let mut arrivals = [f64::NEG_INFINITY; LOAD_PACKETS];
@@ -95,7 +95,7 @@ fn run(devices: &[Iface; 2], coalesces: bool, mut waiter: Waiter, shared: &Share
     while !shared.stop.load(Ordering::Relaxed) {
         let mut drained = true;
         let mut lanes = shared.lanes.lock().expect("readers only copy");
-        for ((lane, far_end), joins) in lanes.iter_mut().zip(devices.iter().rev()).zip([false, coalesces]) {
+        for ((lane, far_end), joins) in lanes.iter_mut().zip(devices.iter().rev()).zip(coalesces) {
             let now = clock();
             let due: Vec<_> = std::iter::from_fn(|| lane.deliver(now)).collect();
             for packet in if joins { packet::coalesce(due) } else { due } {
