@@ -68,6 +68,9 @@ impl Directory {
 
     /// Of a plan's network and a row of the file, the longer prefix gives the plan, and in a tie the row does.
     pub fn at(&self, address: IpAddr) -> Subscription {
+        if self.plans.is_empty() && self.file.is_none() {
+            return Subscription::default();
+        }
         let list = lock(&self.loaded).list.clone();
         let row = list.at(address);
         let listed = row.and_then(|(length, row)| Some((length, row.plan?)));

@@ -73,6 +73,11 @@ fn queue_everything(connection: &Connection) -> rusqlite::Result<()> {
     )
 }
 
+/// A time beyond PostgreSQL's last is as good as never.
+fn seconds_left(retention: Option<Duration>, passed_ms: i64) -> Option<f64> {
+    retention.map(|time| millis(time).saturating_sub(passed_ms) as f64 / 1000.0).filter(|left| *left < 1e11)
+}
+
 impl Database {
     /// Call it before anything is stored or expires. Without terms, the pool is off.
     pub fn set_pool_terms(&mut self, terms: Option<PoolTerms>) -> Result<(), StoreError> {
@@ -134,47 +139,49 @@ impl Database {
         self.bookkeep(|connection| connection.execute("UPDATE pool_link SET last_deletion = ?", [up_to]).map(drop))
     }
 
-    pub fn parcel(&mut self, after_seq: i64) -> Result<Parcel, StoreError> {
-        let Some(terms) = self.pool_terms.clone() else { return Ok(Parcel::default()) };
-        let now = Now::read();
-        let age_ms = self.clock.read(now);
-        // A time beyond PostgreSQL's last is as good as never.
-        let seconds_left = |retention: Option<Duration>, passed_ms: i64| {
-            retention.map(|time| millis(time).saturating_sub(passed_ms) as f64 / 1000.0).filter(|left| *left < 1e11)
-        };
-        let mut parcel = Parcel::default();
+    /// With the results that were `read_ahead`, if any. Deletions and outages are always read afresh.
+    pub fn parcel(&mut self, read_ahead: Option<Vec<UnsentResult>>) -> Result<Parcel, StoreError> {
+        let results = read_ahead.map_or_else(|| self.unsent_results(i64::MIN), Ok)?;
         let mut deletions = self.connection.prepare_cached("SELECT id FROM unsent_deletions LIMIT ?")?;
-        parcel.deletions = deletions.query_map([BATCH as i64], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        let deletions = deletions.query_map([BATCH as i64], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        Ok(Parcel { deletions, results, outages: self.unsent_outages()? })
+    }
 
+    pub fn unsent_results(&mut self, after_seq: i64) -> Result<Vec<UnsentResult>, StoreError> {
+        let retention = self.pool_terms.as_ref().and_then(|terms| terms.results_retention);
+        let age_ms = self.clock.read(Now::read());
         let sql = format!(
             "SELECT {COLUMNS}, stored_age_ms FROM unsent_results CROSS JOIN results USING (seq)
              WHERE unsent_results.seq > ? ORDER BY unsent_results.seq LIMIT {BATCH}"
         );
         let mut results = self.connection.prepare_cached(&sql)?;
-        let mut rows = results.query([after_seq])?;
+        let (mut rows, mut unsent) = (results.query([after_seq])?, Vec::new());
         while let Some(row) = rows.next()? {
             let seq = row.get(column::SEQ)?;
             let stored = self.stored_result(seq, false)?;
-            parcel.results.push(UnsentResult {
+            unsent.push(UnsentResult {
                 seq,
                 summary: read::summary(self, row)?,
                 document: serde_json::to_string(&stored)?,
                 extra: stored.details.extra,
-                seconds_left: seconds_left(terms.results_retention, age_ms - row.get::<_, i64>("stored_age_ms")?),
+                seconds_left: seconds_left(retention, age_ms - row.get::<_, i64>("stored_age_ms")?),
             });
         }
+        Ok(unsent)
+    }
 
+    fn unsent_outages(&self) -> Result<Vec<UnsentOutage>, StoreError> {
+        let (retention, now) = (self.pool_terms.as_ref().and_then(|terms| terms.outages_retention), Now::read());
         let mut outages = self.connection.prepare_cached(
             "SELECT url, start_ms, end_ms, ended, place FROM unsent_outages
              JOIN watch_outages USING (start_ms, server) JOIN watch_servers USING (server) LIMIT 25",
         )?;
         let outage = |row: &rusqlite::Row| {
             let (server, start_ms, end_ms, ended, place): (_, _, i64, _, _) = row.try_into()?;
-            let seconds_left = seconds_left(terms.outages_retention, now.wall_ms - end_ms);
+            let seconds_left = seconds_left(retention, now.wall_ms - end_ms);
             Ok(UnsentOutage { server, start_ms, end_ms, ended, place, seconds_left })
         };
-        parcel.outages = outages.query_map([], outage)?.collect::<Result<_, _>>()?;
-        Ok(parcel)
+        Ok(outages.query_map([], outage)?.collect::<Result<_, _>>()?)
     }
 
     /// By id, as a deleted row's `seq` may have gone to a new result since. An outage that has changed stays.

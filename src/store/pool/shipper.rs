@@ -10,7 +10,7 @@ use super::write;
 use crate::api::{Notice, PoolStatus};
 use crate::store::StoreError;
 use crate::store::database::Database;
-use crate::store::outbox::{Backlog, Deletions, Parcel};
+use crate::store::outbox::{Backlog, Deletions, UnsentResult};
 use crate::store::queue::{JobKind, Queue};
 use crate::store::worker::Access;
 use crate::store::write::BATCH;
@@ -110,8 +110,8 @@ impl Shipper {
         }
     }
 
-    /// True if there may be more to do at once. In a backlog, the next parcel is read `ahead` while the pool takes this one.
-    async fn step(&self, ahead: &mut Option<Parcel>) -> Result<bool, StoreError> {
+    /// True if there may be more to do at once. In a backlog, the next results are read `ahead` while the pool takes these.
+    async fn step(&self, ahead: &mut Option<Vec<UnsentResult>>) -> Result<bool, StoreError> {
         let read_before = ahead.take();
         let mut connection = self.pool.connection(User::Shipper).await?;
         let (pool, after) = (connection.identity.clone(), self.local(Access::Read, |d| d.last_deletion()).await?);
@@ -127,11 +127,8 @@ impl Shipper {
         let deletions = Deletions { pool, newest: row.try_get(0)?, up_to: row.try_get(1)?, ids };
         self.local(Access::Write, move |database| database.follow_pool(&deletions)).await?;
 
-        let read = |after_seq| self.local(Access::Read, move |database| database.parcel(after_seq));
-        let parcel = match read_before {
-            Some(parcel) => parcel,
-            None => read(i64::MIN).await?,
-        };
+        let parcel = self.local(Access::Read, |database| database.parcel(read_before)).await?;
+        let read = |after_seq| self.local(Access::Read, move |database| database.unsent_results(after_seq));
         let has_shipped = !parcel.is_empty();
         let mut next = None;
         if has_shipped {
