@@ -39,6 +39,8 @@ impl Drops {
         let has_line_loss = in_probe.is_some_and(Loss::is_notable);
         let queue = QueueAtLosses { signals, window, delays_ms: delays_before_losses(signals, ticks) };
         let are_together = come_together(signals, ticks);
+        // Only the ramp lost packets, and a queue has set the rate since. None forms at a policer.
+        let is_held_by_queue = in_window.lost == 0.0 && segments.capacity >= Evenness::Steady;
 
         // BBR ignores drops, so they are many. Cubic backs off at each, so they are few, and their timing must tell.
         let (are_from_load, suit_policer) = match direction {
@@ -46,7 +48,7 @@ impl Drops {
                 in_window.share().max(in_all.share())
                     >= LOAD_DROP_SHARE + LINE_LOSS_MARGIN * in_probe.map_or(0.0, Loss::share),
                 !queue.is_managed()
-                    && (queue.is_tiny()
+                    && (queue.is_tiny() && !is_held_by_queue
                         || segments.delivered >= Evenness::Steady && queue.had_room() && queue.began_with_bucket()),
             ),
             Direction::Upload => {

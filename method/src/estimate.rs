@@ -46,7 +46,8 @@ impl Estimate {
             Self { mbps: fit.mbps, uncertainty, is_capacity: fit.has_saved_all, ..delivered }
         } else {
             let by_queue = variation.filter(|_| !is_policed).and_then(|it| Self::by_queue(signals, segments, it));
-            by_queue.unwrap_or_else(|| delivered.without_queue(signals, segments, drops))
+            let estimate = by_queue.unwrap_or_else(|| delivered.without_queue(signals, segments, drops));
+            Self { is_capacity: estimate.is_capacity && !estimate.is_mostly_exceeded(signals), ..estimate }
         };
         Some(if signals.timing.is_brief { estimate.widened(signals, segments) } else { estimate })
     }
@@ -60,6 +61,22 @@ impl Estimate {
             is_capacity: unseen <= MOST_UNCERTAINTY && is_at_ceiling(signals, segments, drops, self.mbps),
             ..self
         }
+    }
+
+    /// A sender that works in bursts leaves the line empty between two samples of the delay. Most ticks then carry
+    /// the line's rate, but for what slips across their edges, and that rate is more than the figure.
+    fn is_mostly_exceeded(&self, signals: &Signals) -> bool {
+        let (mut usual, tick_s) = (signals.after(self.from).to_vec(), TICK.as_secs_f64());
+        let rate = |slice: &Slice| stats::mean_mbps(std::slice::from_ref(slice));
+        let median = quantile(&usual.iter().map(rate).collect::<Vec<_>>(), 0.5).unwrap_or(0.0);
+        let slip_mbps = (EDGE_PACKETS * PACKET_BYTES * 8e-6 + median * signals.jitter_ms / 1e3) / tick_s;
+        // Silence may be a dropout, in which the line had no capacity.
+        usual.retain(|slice| slice.bytes >= NEXT_TO_NOTHING_BYTES);
+        let flowing_share = stats::seconds(&usual) / self.seconds();
+        usual.retain(|slice| (rate(slice) - median).abs() <= slip_mbps);
+        self.variation.is_some_and(|variation| variation < VARYING_SPREAD)
+            && stats::seconds(&usual) >= MOSTLY_FULL * self.seconds()
+            && stats::mean_mbps(&usual) * flowing_share > (1.0 + MOST_UNSEEN) * self.mbps
     }
 
     /// A brief window stands for the seconds around it only as far as the line is steady.

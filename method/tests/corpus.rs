@@ -101,8 +101,14 @@ fn the_lines_that_the_method_was_fitted_on_meet_the_targets() {
 }
 
 #[test]
+fn lines_that_it_was_not_fitted_on_meet_them_too() {
+    assert_targets("held_out", Kind::Full, scores);
+}
+
+#[test]
 fn a_quick_test_of_those_lines_is_honest() {
     assert_targets("fitted", Kind::Quick, quick_scores);
+    assert_targets("held_out", Kind::Quick, quick_scores);
 }
 
 #[test]
@@ -122,6 +128,10 @@ fn awkward_lines_get_the_right_figures_and_findings() {
     assert!(on("45/30,rtt=20,queue=20,batch=6,jitter=12").1.figures[1].is_lower_bound);
     let queue_of_one_packet = "6/1,rtt=36.5,queue=12.9,reorder=1.5/0,reorder_ms=2.6,coalesce=0.5,seed=8486";
     assert!(on(queue_of_one_packet).1.figures[1].is_lower_bound, "cubic got 94 % of it");
+    for line in ["100,rtt=45,send_buffer=64,no_timestamps", "50,rtt=90,queue=150,send_buffer=64"] {
+        assert!(on(line).1.figures[1].is_lower_bound, "{line}: the line is empty between the sender's bursts");
+    }
+    assert_eq!(on("50/10,rtt=30,fq").1.findings, [""; 0], "only the ramp lost packets");
     assert_eq!(on("40,rtt=40,loss=0/1,no_timestamps").1.findings[0], "loss ↑");
     assert_eq!(on("100,rtt=30,police=50,police_ms=100,no_timestamps").1.missed, [""; 0]);
     assert_eq!(on("40,rtt=30,reorder=0/3,reorder_ms=5").0.upload.unwrap().loss_percent.unwrap_or(0.0), 0.0);
