@@ -14,6 +14,7 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use clap::Parser;
 use nix::sched::{CloneFlags, unshare};
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
 
 use bulk::Direction;
 use report::{Report, Target};
@@ -52,6 +53,8 @@ fn main() -> anyhow::Result<ExitCode> {
     );
     unshare(CloneFlags::CLONE_NEWNET).context("cannot make a network namespace")?;
     process::run("ip", &["link", "set", "lo", "up"])?;
+    let (_, most_files) = getrlimit(Resource::RLIMIT_NOFILE)?;
+    setrlimit(Resource::RLIMIT_NOFILE, most_files, most_files)?;
     let mut report = Report::new(args.rounds, args.only);
 
     let (algorithms, loads) =
@@ -79,7 +82,9 @@ fn main() -> anyhow::Result<ExitCode> {
                 cost(format!("{name}, {algorithm}, {cores}"), target, load)?;
             }
         }
-        if algorithm == "cubic" {
+        if algorithm == "bbr" {
+            watchers::compare(&mut report, &servers)?;
+        } else {
             report.ratio(
                 "Pings",
                 "a second",
