@@ -13,6 +13,8 @@ import puppeteer from "puppeteer-core";
 
 export const root = path.resolve(import.meta.dirname, "../..");
 const target = process.env.SPEEDD_TARGET ?? path.join(root, "target/debug");
+/** The longest stability test, and a minute. */
+const LONGEST_TEST_MS = 660_000;
 const isRoot = process.getuid?.() === 0;
 
 function built(name) {
@@ -168,7 +170,7 @@ async function bridge(namespace) {
 
 /** Launches "chromium" or "firefox", at the near end of `line` if given. Returns puppeteer's `Browser`. */
 export async function launch(name, { line, hosts = {}, args = [], ...more } = {}) {
-  const options = { ...BROWSERS[name](hosts, args), timeout: 120_000, protocolTimeout: 600_000, ...more };
+  const options = { ...BROWSERS[name](hosts, args), timeout: 120_000, protocolTimeout: 2 * LONGEST_TEST_MS, ...more };
   if (!line) return puppeteer.launch(options);
 
   const folder = scratch();
@@ -185,10 +187,12 @@ export async function launch(name, { line, hosts = {}, args = [], ...more } = {}
 }
 
 /** Waits until `body[data-state]` is one of `states`, and returns it. */
-export async function reach(page, ...states) {
+export const reach = (page, ...states) => reachWithin(150_000, page, states);
+
+async function reachWithin(timeout, page, states) {
   const now = await page.waitForFunction(
     (wanted) => wanted.includes(document.body?.dataset.state) && document.body.dataset.state,
-    { polling: 200, timeout: 150_000 },
+    { polling: 200, timeout },
     states,
   );
   return now.jsonValue();
@@ -197,7 +201,7 @@ export async function reach(page, ...states) {
 /** Clicks `#start` on an open page and returns the result. Throws if there is none. */
 export async function runTest(page) {
   await page.click("#start");
-  await reach(page, "done", "failed");
+  await reachWithin(LONGEST_TEST_MS, page, ["done", "failed"]);
   const json = await page.$eval("#result-json", (element) => element.textContent);
   if (!json) throw new Error(`the test failed: ${await page.$eval("main", (main) => main.innerText)}`);
   return JSON.parse(json);
