@@ -65,10 +65,12 @@ impl Link {
 
     async fn probe(self: Arc<Self>, shared: Arc<Shared>, look_up: bool) {
         let known = lock(&self.known).clone().filter(|_| !look_up);
-        let target = known.unwrap_or_else(|| shared.servers[self.index].afresh());
+        let mut target = known.unwrap_or_else(|| shared.servers[self.index].afresh());
+        let (index, watch) = (self.index, shared.clone());
+        target.on_accepted = Some(Arc::new(move || watch.state().monitor.host_seen(index, now_ms())));
         let (sent_ms, is_idle) = (now_ms(), !shared.state().is_testing);
         let sample = |round_trip| is_idle.then_some(Sample { sent_ms, round_trip });
-        let outcome = timeout(PATIENCE, self.ping(&shared, &target)).await;
+        let outcome = timeout(PATIENCE, self.ping(&target)).await;
 
         let monitor = &mut shared.state().monitor;
         match outcome {
@@ -83,15 +85,12 @@ impl Link {
     }
 
     /// The round trip, or `None` if the reply came only after TCP had sent something again.
-    async fn ping(&self, shared: &Shared, target: &Target) -> anyhow::Result<Option<Duration>> {
+    async fn ping(&self, target: &Target) -> anyhow::Result<Option<Duration>> {
         let idle = lock(&self.idle).take();
         let (mut conn, is_new) = match idle {
             Some(conn) => (conn, false),
             None => (target.connect().await?, true),
         };
-        if is_new {
-            shared.state().monitor.host_seen(self.index, now_ms());
-        }
         conn.ready().await?;
         let resent = |conn: &Conn| conn.tcp_info().map(|info| info.total_retrans);
         let (resent_before, sent) = (resent(&conn), Instant::now());

@@ -69,6 +69,23 @@ fn a_silent_server_beside_one_that_answers_is_the_servers_outage_and_a_pause_is_
 }
 
 #[test]
+fn a_server_that_hangs_is_no_fault_of_the_line() {
+    if !require(&["root", "ip"]) {
+        return;
+    }
+    let network = Network::new();
+    let tls = format!("tls = {{ listen = ['{SERVER_IP}:443'], self_signed = true }}");
+    let server = Daemon::start_in(network.far.name(), SERVER_IP, &tls);
+    let urls = [server.url("/"), format!("https://{SERVER_IP}/")];
+    let watchers = urls.map(|url| watcher(network.home.name(), &[url], &format!("{NO_TESTS}\ninsecure = true")));
+    kill(Pid::from_raw(server.pid() as i32), Signal::SIGSTOP).unwrap();
+    for watcher in &watchers {
+        await_outage(watcher, 6.0);
+        assert_eq!(outages(watcher)[0]["place"], "server", "{:?}", outages(watcher));
+    }
+}
+
+#[test]
 fn kill_9_keeps_an_outage_and_its_alert_which_is_sent_once() {
     if !require(&["root", "ip"]) {
         return;

@@ -21,6 +21,8 @@ pub struct Target {
     pub token: Option<String>,
     /// The largest HTTP/2 frame to accept. Large ones are cheaper, but a ping waits behind each.
     pub frame_bytes: u32,
+    /// Called when the host accepts a TCP connection, which it does even while its server hangs.
+    pub on_accepted: Option<Arc<dyn Fn() + Send + Sync>>,
     /// As in a URL: an IPv6 address has brackets.
     host: String,
     port: u16,
@@ -65,6 +67,7 @@ impl Target {
             insecure: false,
             token,
             frame_bytes: Self::BROWSER_FRAME_BYTES,
+            on_accepted: None,
             host: host.to_ascii_lowercase(),
             port,
             base_path: format!("{}/", uri.path().trim_end_matches('/')),

@@ -74,6 +74,7 @@ async fn dial(target: &Target) -> Result<(TcpStream, Duration)> {
     });
     let ((stream, address, took), _) = select_ok(attempts).await.map_err(Unreachable::Failed)?;
     target.address.get_or_init(|| address);
+    target.on_accepted.iter().for_each(|notify| notify());
     Ok((stream, took))
 }
 
