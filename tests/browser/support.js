@@ -14,7 +14,8 @@ import puppeteer from "puppeteer-core";
 export const root = path.resolve(import.meta.dirname, "../..");
 const target = process.env.SPEEDD_TARGET ?? path.join(root, "target/debug");
 /** The longest stability test, and a minute. */
-const LONGEST_TEST_MS = 660_000;
+export const LONGEST_TEST_MS = 660_000;
+const USUAL_WAIT_MS = 150_000;
 const isRoot = process.getuid?.() === 0;
 
 function built(name) {
@@ -187,7 +188,7 @@ export async function launch(name, { line, hosts = {}, args = [], ...more } = {}
 }
 
 /** Waits until `body[data-state]` is one of `states`, and returns it. */
-export const reach = (page, ...states) => reachWithin(150_000, page, states);
+export const reach = (page, ...states) => reachWithin(USUAL_WAIT_MS, page, states);
 
 async function reachWithin(timeout, page, states) {
   const now = await page.waitForFunction(
@@ -199,9 +200,9 @@ async function reachWithin(timeout, page, states) {
 }
 
 /** Clicks `#start` on an open page and returns the result. Throws if there is none. */
-export async function runTest(page) {
+export async function runTest(page, timeout = USUAL_WAIT_MS) {
   await page.click("#start");
-  await reachWithin(LONGEST_TEST_MS, page, ["done", "failed"]);
+  await reachWithin(timeout, page, ["done", "failed"]);
   const json = await page.$eval("#result-json", (element) => element.textContent);
   if (!json) throw new Error(`the test failed: ${await page.$eval("main", (main) => main.innerText)}`);
   return JSON.parse(json);
