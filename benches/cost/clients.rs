@@ -3,40 +3,28 @@
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, ensure};
+use speedd_lab::process::cpu_time;
 use speedd_lab::{Daemon, eventually};
 
-use crate::bulk::{CONNECTIONS, Direction};
 use crate::process::{KillOnDrop, run};
-use crate::servers::{DOWNLOAD_BYTES, Server};
+use crate::servers::{ADDRESS, FILE_BYTES, Server};
 
-/// Downloads over TLS 1.3 with AES-128-GCM, in HTTP/2's default frames of 16 KiB; gives the bytes.
-pub fn h2load(port: u16, options: &[&str]) -> anyhow::Result<u64> {
+/// The process's CPU seconds for each GB, on loopback, in HTTP/2's default frames of 16 KiB.
+pub fn h2_cost(server: &Server) -> anyhow::Result<f64> {
     const REQUESTS: u64 = 8;
-    let (requests, connections) = (REQUESTS.to_string(), CONNECTIONS.to_string());
-    let url = format!("https://127.0.0.1:{port}/{DOWNLOAD_BYTES}");
-    let common = [
-        "-n",
-        &requests,
-        "-c",
-        &connections,
-        "-w",
-        "23",
-        "-W",
-        "23",
-        "--tls13-ciphers",
-        "TLS_AES_128_GCM_SHA256",
-        &url,
-    ];
-    let report = run("h2load", &[options, &common].concat())?;
-    ensure!(report.contains(&format!("({}) data", REQUESTS * DOWNLOAD_BYTES)), "h2load fell short: {report}");
-    Ok(REQUESTS * DOWNLOAD_BYTES)
+    let url = format!("https://{ADDRESS}:{}/{FILE_BYTES}", server.h2_port);
+    let words = format!("-n {REQUESTS} -c 4 -w 23 -W 23 --tls13-ciphers TLS_AES_128_GCM_SHA256 {url}");
+    let before = cpu_time(server.pid)?;
+    let report = run("h2load", &words.split(' ').collect::<Vec<_>>())?;
+    ensure!(report.contains(&format!("({}) data", REQUESTS * FILE_BYTES)), "h2load fell short: {report}");
+    Ok((cpu_time(server.pid)? - before).as_secs_f64() / ((REQUESTS * FILE_BYTES) as f64 / 1e9))
 }
 
 /// The word after `label` in what wrk reports.
 fn wrk(server: &Server, connections: &str, label: &str) -> anyhow::Result<String> {
     let report = run(
         "wrk",
-        &["-t1", "-d1s", "--latency", "-c", connections, &format!("http://127.0.0.1:{}/api/v1/ping", server.port)],
+        &["-t1", "-d1s", "--latency", "-c", connections, &format!("http://{ADDRESS}:{}/api/v1/ping", server.port)],
     )?;
     ensure!(!report.contains("Non-2xx") && !report.contains("Socket errors"), "pings failed: {report}");
     Ok(report
@@ -60,21 +48,20 @@ pub fn ping_p99(server: &Server) -> anyhow::Result<f64> {
     Ok(number.parse::<f64>()? * scale)
 }
 
-pub fn speedctl_gbps(daemon: &Daemon, direction: Direction) -> anyhow::Result<f64> {
-    let direction = direction.to_string();
+pub fn speedctl_gbps(daemon: &Daemon, direction: &str) -> anyhow::Result<f64> {
     let result: serde_json::Value = serde_json::from_str(&run(
         speedd_lab::speedctl(),
-        &["test", &daemon.url("/"), "--json", "--only", &direction],
+        &["test", &daemon.url("/"), "--json", "--only", direction],
     )?)?;
-    Ok(result[&direction]["mbps"].as_f64().context("speedctl gave no rate")? / 1000.0)
+    Ok(result[direction]["mbps"].as_f64().context("speedctl gave no rate")? / 1000.0)
 }
 
-pub fn iperf3_gbps(direction: Direction) -> anyhow::Result<f64> {
-    let _server = KillOnDrop(Command::new("iperf3").args(["-s", "-B", "127.0.0.1"]).stdout(Stdio::null()).spawn()?);
+pub fn iperf3_gbps(direction: &str) -> anyhow::Result<f64> {
+    let address = ADDRESS.to_string();
+    let _server = KillOnDrop(Command::new("iperf3").args(["-s", "-B", &address]).stdout(Stdio::null()).spawn()?);
     eventually("iperf3", || run("ss", &["-Hltn", "sport = :5201"]).ok().filter(|listening| !listening.is_empty()));
-    let connections = CONNECTIONS.to_string();
-    let mut args = vec!["-c", "127.0.0.1", "-P", &connections, "-t", "2", "--json"];
-    args.extend((direction == Direction::Download).then_some("--reverse"));
+    let mut args = vec!["-c", &address, "-P", "4", "-t", "2", "--json"];
+    args.extend((direction == "download").then_some("--reverse"));
     let report: serde_json::Value = serde_json::from_str(&run("iperf3", &args)?)?;
     Ok(report["end"]["sum_received"]["bits_per_second"].as_f64().context("iperf3 gave no rate")? / 1e9)
 }

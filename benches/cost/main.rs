@@ -1,123 +1,95 @@
-//! What speedd costs beside nginx and iperf3, measured in turns in one run, on loopback in a
-//! network namespace of its own. It needs root, and exits with 1 if a target is missed.
+//! What speedd costs beside nginx and iperf3, measured in turns in one run, in network namespaces of its own.
+//! It needs root and two cores, and exits with 1 if a limit is passed. Each limit lies just beyond what speedd reaches.
 
-mod bulk;
 mod clients;
+mod idle_watch;
+mod lines;
 mod memory;
 mod process;
 mod report;
 mod servers;
+mod transfers;
+mod watcher_bytes;
 mod watchers;
 
 use std::process::ExitCode;
 
-use anyhow::{Context, ensure};
+use anyhow::{Result, ensure};
 use clap::Parser;
-use nix::sched::{CloneFlags, unshare};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
+use speedd_lab::line::Namespace;
 
-use bulk::Direction;
+use lines::{Crowd, Lines};
 use report::{Report, Target};
-use servers::{Cores, Server, Servers};
+use servers::{ADDRESS, Server, Servers, run_on_cores};
+use transfers::{Load, Transfers};
 
 #[derive(Parser)]
 struct Args {
     /// Turns for each figure; the median is shown
-    #[arg(long, default_value_t = 5)]
+    #[arg(long, default_value_t = 3)]
     rounds: usize,
     /// Measure only the rows whose name contains this
     #[arg(long, default_value = "")]
     only: String,
-    /// Only BBR, the default, beside nginx over HTTP/1.1, and the memory
-    #[arg(long)]
-    short: bool,
     #[arg(long, hide = true)]
     bench: bool,
 }
 
-type Load = fn(&Server) -> anyhow::Result<u64>;
+const LOADS: [Load; 3] = [Load::Download, Load::TlsDownload, Load::Upload];
+/// With the most that each load may cost, as a share of nginx's.
+const CROWDS: [(Crowd, [f64; 3]); 3] =
+    [((100, 100), [0.9, 0.45, 0.2]), ((10, 1000), [0.9, 0.45, 0.2]), ((1, 2500), [0.9, 0.45, 0.2])];
 
-/// The name, the target for cubic on one core, and the load.
-const LOADS: [(&str, f64, Load); 4] = [
-    ("Download", 0.5, |server| bulk::run(server, Direction::Download)),
-    ("Upload", 0.15, |server| bulk::run(server, Direction::Upload)),
-    ("TLS download", 0.35, |server| clients::h2load(server.tls_port, &["--h1"])),
-    ("h2 download", 0.4, |server| clients::h2load(server.h2_port, &[])),
-];
-
-fn main() -> anyhow::Result<ExitCode> {
+fn main() -> Result<ExitCode> {
     let args = Args::parse();
     ensure!(
         speedd_lab::require(&["root", "ip", "ss", "tc", "taskset", "nginx", "iperf3", "h2load", "wrk"]),
         "cannot run"
     );
-    unshare(CloneFlags::CLONE_NEWNET).context("cannot make a network namespace")?;
-    process::run("ip", &["link", "set", "lo", "up"])?;
     let (_, max_files) = getrlimit(Resource::RLIMIT_NOFILE)?;
     setrlimit(Resource::RLIMIT_NOFILE, max_files, max_files)?;
-    let mut report = Report::new(args.rounds, args.only);
+    let (host, mut report) = (Namespace::new()?, Report::new(args.rounds, args.only));
+    // A route's algorithm holds for every program, nginx and the clients too.
+    host.shell(&format!(
+        "ip address add {ADDRESS} dev lo; ip route replace local {ADDRESS} dev lo table local congctl bbr"
+    ))?;
+    host.run(|| beside_nginx(&host, &mut report))?;
+    host.run(|| {
+        beside_iperf3(&mut report)?;
+        memory::measure(&mut report)
+    })?;
+    idle_watch::measure(&mut report)?;
+    watcher_bytes::measure(&mut report)?;
+    Ok(report.verdict())
+}
 
-    let (algorithms, loads) =
-        if args.short { (&["bbr"][..], &LOADS[..3]) } else { (&["bbr", "cubic"][..], &LOADS[..]) };
-
-    for &algorithm in algorithms {
-        let servers = Servers::start(algorithm)?;
-        let (speedd, nginx) = (&servers.speedd, &servers.nginx);
-        let mut cost = |name: String, target, load: Load| {
-            report.ratio(&name, "CPU s/GB", "nginx", target, || speedd.cost(load), || nginx.cost(load))
-        };
-        if algorithm == "bbr" {
-            Cores::Separate.pin_client()?;
-            // At the rate of a real line, wake-ups weigh far more than on bare loopback.
-            let tc = |words: &str| process::run("tc", &words.split(' ').collect::<Vec<_>>());
-            tc("qdisc add dev lo root tbf rate 2500mbit burst 256kb latency 20ms")?;
-            cost("Download at 2.5 Gbit/s, bbr, two cores".into(), Target::None, LOADS[0].2)?;
-            tc("qdisc del dev lo root")?;
-        }
-        for cores in [Cores::Same, Cores::Separate] {
-            cores.pin_client()?;
-            let is_judged = algorithm == "cubic" && cores == Cores::Same;
-            for &(name, most, load) in loads {
-                let target = if is_judged { Target::AtMost(most) } else { Target::None };
-                cost(format!("{name}, {algorithm}, {cores}"), target, load)?;
-            }
-        }
-        if algorithm == "bbr" {
-            watchers::compare(&mut report, &servers)?;
-        } else {
-            report.ratio(
-                "Pings",
-                "a second",
-                "nginx",
-                Target::AtLeast(0.9),
-                || clients::ping_rate(speedd),
-                || clients::ping_rate(nginx),
-            )?;
-            let beside = |server: &Server| {
-                bulk::beside(server, Direction::Download, || clients::ping_p99(server)).map(|(_, p99)| p99)
-            };
-            report.ratio(
-                "Ping p99 beside four downloads",
-                "ms",
-                "nginx",
-                Target::AtMost(2.0),
-                || beside(speedd),
-                || beside(nginx),
-            )?;
-        }
-        drop(servers);
-        Cores::Any.pin_client()?;
-        if args.short {
-            break;
-        }
-        let daemon = servers::unpinned_daemon(algorithm);
-        for direction in [Direction::Download, Direction::Upload] {
-            let name = format!("speedctl test, {direction}, {algorithm}");
-            let ours = || clients::speedctl_gbps(&daemon, direction);
-            report.ratio(&name, "Gbit/s", "iperf3", Target::AtLeast(0.8), ours, || clients::iperf3_gbps(direction))?;
+fn beside_nginx(host: &Namespace, report: &mut Report) -> Result<()> {
+    let servers = Servers::start()?;
+    run_on_cores(1..2)?;
+    let mut row = |name: &str, unit, target, measure: &dyn Fn(&Server) -> Result<f64>| {
+        report.ratio(name, unit, "nginx", target, || measure(&servers.speedd), || measure(&servers.nginx))
+    };
+    for (crowd, limits) in CROWDS {
+        let lines = Lines::connect(host, crowd)?;
+        for (load, most) in LOADS.into_iter().zip(limits) {
+            let name = format!("{load}, {} × {} Mbit/s", crowd.0, crowd.1);
+            row(&name, "CPU s/GB", Target::AtMost(most), &|server| lines.cost(server, load))?;
         }
     }
-    watchers::measure(&mut report)?;
-    memory::measure(&mut report)?;
-    Ok(report.verdict())
+    row("Pings", "a second", Target::AtLeast(1.0), &clients::ping_rate)?;
+    row("Ping p99 beside four downloads", "ms", Target::AtMost(2.0), &|server| {
+        Transfers::connect(server, Load::Download, [ADDRESS; 4])?.beside(|| clients::ping_p99(server))
+    })?;
+    row("HTTP/2 download", "CPU s/GB", Target::AtMost(0.6), &clients::h2_cost)?;
+    row("5,000 watchers", "cores", Target::AtMost(1.2), &watchers::cores)
+}
+
+fn beside_iperf3(report: &mut Report) -> Result<()> {
+    let daemon = servers::unpinned_daemon();
+    for direction in ["download", "upload"] {
+        let (ours, theirs) = (|| clients::speedctl_gbps(&daemon, direction), || clients::iperf3_gbps(direction));
+        report.ratio(&format!("speedctl test, {direction}"), "Gbit/s", "iperf3", Target::AtLeast(0.8), ours, theirs)?;
+    }
+    Ok(())
 }

@@ -1,9 +1,9 @@
 use std::io::Write;
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
-use speedd_lab::Daemon;
+use anyhow::ensure;
 use speedd_lab::http::{connect, get};
+use speedd_lab::process::kib;
 
 use crate::report::{Report, Target};
 use crate::{process, servers};
@@ -16,21 +16,26 @@ pub fn measure(report: &mut Report) -> anyhow::Result<()> {
     if !report.wants("Memory") {
         return Ok(());
     }
-    let daemon = servers::unpinned_daemon("bbr");
-    report.value("Memory when idle, after the start", "MiB", kib(&daemon, "VmRSS:")? / 1024.0, Target::AtMost(15.0));
+    let daemon = servers::unpinned_daemon();
+    report.value(
+        "Memory when idle, after the start",
+        "MiB",
+        kib(daemon.pid(), "VmRSS:")? / 1024.0,
+        Target::AtMost(15.0),
+    );
     process::run(speedd_lab::speedctl(), &["test", &daemon.url("/"), "--json"])?;
     std::thread::sleep(SETTLING);
-    report.value("Memory when idle, after a test", "MiB", kib(&daemon, "VmRSS:")? / 1024.0, Target::AtMost(15.0));
+    report.value("Memory when idle, after a test", "MiB", kib(daemon.pid(), "VmRSS:")? / 1024.0, Target::AtMost(15.0));
 
     get(&daemon.url("/1m"));
-    let before = kib(&daemon, "RssAnon:")?;
+    let before = kib(daemon.pid(), "RssAnon:")?;
     let stall = |_| {
         let mut socket = connect(daemon.addr())?;
         socket.write_all(b"GET /10g HTTP/1.1\r\nHost: a\r\n\r\n").map(|()| socket)
     };
     let _clients = (0..STALLED).map(stall).collect::<Result<Vec<_>, _>>()?;
     std::thread::sleep(Duration::from_secs(2));
-    let in_process = (kib(&daemon, "RssAnon:")? - before) / STALLED as f64;
+    let in_process = (kib(daemon.pid(), "RssAnon:")? - before) / STALLED as f64;
     report.value("Memory of a stalled download, in the process", "KiB", in_process, Target::AtMost(16.0));
 
     let sockets =
@@ -44,10 +49,4 @@ pub fn measure(report: &mut Report) -> anyhow::Result<()> {
     let in_kernel = queued.iter().sum::<f64>() / STALLED as f64 / 1024.0;
     report.value("Memory of a stalled download, in the kernel", "KiB", in_kernel, Target::AtMost(200.0));
     Ok(())
-}
-
-fn kib(daemon: &Daemon, field: &str) -> anyhow::Result<f64> {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", daemon.pid()))?;
-    let value = status.lines().find_map(|line| line.strip_prefix(field)).context("the kernel lacks a field")?;
-    Ok(value.trim().trim_end_matches(" kB").parse()?)
 }

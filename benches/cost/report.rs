@@ -4,7 +4,6 @@ use std::process::ExitCode;
 pub enum Target {
     AtMost(f64),
     AtLeast(f64),
-    None,
 }
 
 /// Prints each row as it is measured, as a Markdown table.
@@ -58,7 +57,6 @@ impl Report {
         let (is_met, text) = match target {
             Target::AtMost(most) => (value <= most, format!("at most {most}")),
             Target::AtLeast(least) => (value >= least, format!("at least {least}")),
-            Target::None => return String::new(),
         };
         self.missed += usize::from(!is_met);
         if is_met { text } else { format!("{text}: MISSED") }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde_json::Value;
 use speedd_lab::line::Namespace;
+use speedd_lab::process::{cpu_time, kib};
 use speedd_lab::{Daemon, speedctl};
 
 use crate::judge;
@@ -48,18 +49,6 @@ fn connect(server: &Namespace, router: &Namespace, subscribers: u8) -> Result<Ve
     Ok(homes)
 }
 
-/// Seconds of CPU so far, and resident KiB.
-fn usage(pid: u32) -> Result<(f64, f64)> {
-    let (stat, status) = (
-        std::fs::read_to_string(format!("/proc/{pid}/stat"))?,
-        std::fs::read_to_string(format!("/proc/{pid}/status"))?,
-    );
-    let ticks: f64 = stat.split(' ').skip(13).take(2).filter_map(|ticks| ticks.parse::<f64>().ok()).sum();
-    let resident =
-        status.split_once("VmRSS:").and_then(|(_, rest)| rest.split_whitespace().next()).context("no VmRSS")?;
-    Ok((ticks / 100.0, resident.parse()?))
-}
-
 /// The KiB in the buffers of a namespace's TCP sockets.
 fn socket_kib(server: &Namespace) -> Result<f64> {
     let sockets = String::from_utf8(server.command("ss").arg("-Htm").output()?.stdout)?;
@@ -85,14 +74,14 @@ pub fn run(subscribers: u8) -> Result<bool> {
     };
     // The first test makes the payload, which all later ones share.
     test(&homes[0])?.wait_with_output()?;
-    let (cpu_before, kib_before) = usage(daemon.pid())?;
+    let (cpu_before, kib_before) = (cpu_time(daemon.pid())?, kib(daemon.pid(), "VmRSS:")?);
 
     let tests: Vec<_> = homes.iter().map(test).collect::<Result<_, _>>()?;
     let reader =
         std::thread::spawn(|| tests.into_iter().map(|test| test.wait_with_output()).collect::<Result<Vec<_>, _>>());
     let (mut max_kib, mut max_socket_kib, mut max_running) = (0.0_f64, 0.0_f64, 0);
     while !reader.is_finished() {
-        max_kib = max_kib.max(usage(daemon.pid())?.1);
+        max_kib = max_kib.max(kib(daemon.pid(), "VmRSS:")?);
         max_socket_kib = max_socket_kib.max(socket_kib(&server)?);
         max_running = max_running.max(daemon.status()["load"]["running"].as_u64().unwrap_or(0));
         std::thread::sleep(Duration::from_secs(1));
@@ -121,7 +110,7 @@ pub fn run(subscribers: u8) -> Result<bool> {
     }
     let count = f64::from(subscribers);
     let seconds: f64 = results.iter().filter_map(|result| result["duration_s"].as_f64()).sum();
-    let cpu_s = usage(daemon.pid())?.0 - cpu_before;
+    let cpu_s = (cpu_time(daemon.pid())? - cpu_before).as_secs_f64();
     println!(
         "| CPU of a test, ms | {:.0} | |\n| Share of a core while it runs, % | {:.2} | |",
         cpu_s * 1e3 / count,

@@ -1,8 +1,10 @@
-//! An ISP's scale: a large pool, a backlog, a long list of subscribers, and many of them testing at once.
+//! An ISP's scale: a large database, a larger pool, a backlog, a long list of subscribers, and many of them testing at once.
 //! It needs root, iproute2 and PostgreSQL, and exits with 1 if a target is missed.
 
 mod crowd;
+mod desk;
 mod pool;
+mod store;
 
 use std::process::ExitCode;
 
@@ -13,11 +15,14 @@ struct Args {
     /// Results in the pool, spread over twelve months
     #[arg(long, default_value_t = 10_000_000)]
     results: u64,
+    /// Results in one site's own database, likewise. Each takes 5 kB of the folder for temporary files
+    #[arg(long, default_value_t = 1_000_000)]
+    own_results: u64,
     /// Subscribers who test at once
     #[arg(long, default_value_t = 100)]
     subscribers: u8,
     /// Run only this part
-    #[arg(long, value_parser = ["pool", "crowd"])]
+    #[arg(long, value_parser = ["store", "pool", "crowd"])]
     only: Option<String>,
     #[arg(long, hide = true)]
     bench: bool,
@@ -35,6 +40,9 @@ fn main() -> anyhow::Result<ExitCode> {
     let wants = |part| args.only.as_deref().is_none_or(|only| only == part);
     println!("| Figure | Found | Wanted |\n|---|---|---|");
     let mut met = Vec::new();
+    if wants("store") {
+        met.push(store::run(args.own_results)?);
+    }
     if wants("pool") {
         met.extend([pool::subscriber_file()?, pool::run(args.results)?]);
     }

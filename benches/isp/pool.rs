@@ -1,17 +1,16 @@
 //! The pool, with PostgreSQL's default settings, on the same host.
 
-use std::io::Write;
 use std::net::Ipv4Addr;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use speedd_lab::{Daemon, Postgres, eventually, http, speedctl, speedd};
+use speedd_lab::{Daemon, Postgres, eventually, speedd};
 
+use crate::desk::{self, Desk};
 use crate::judge;
 
 const BACKLOG: u64 = 30_000;
-const PASSWORD: &str = "correct horse";
 
 pub fn subscriber_file() -> Result<bool> {
     let daemon = Daemon::prepare(&[], Ipv4Addr::LOCALHOST.into(), "");
@@ -33,15 +32,7 @@ pub fn run(results: u64) -> Result<bool> {
     ensure!(daemon.ctl(&["test", &daemon.url("")]).status.success(), "the test that is to be copied failed");
     daemon.stop();
     copy_result(&daemon)?;
-    let mut hash = Command::new(speedctl())
-        .arg("hash-password")
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()?;
-    hash.stdin.take().context("no pipe")?.write_all(PASSWORD.as_bytes())?;
-    let admin = String::from_utf8(hash.wait_with_output()?.stdout)?;
-    daemon.configure(&format!("site.name = 'north'\n{}[admin]\n{admin}", pool.section("")));
+    daemon.configure(&format!("site.name = 'north'\n{}{}", pool.section(""), desk::section()?));
     let other_site = Daemon::start(&pool.section(""));
     eventually("the schema", || pool.try_sql("SELECT FROM speedd_pool").ok());
     drop(other_site);
@@ -56,24 +47,12 @@ pub fn run(results: u64) -> Result<bool> {
     let drained =
         judge("A backlog drains into that pool, results/s", BACKLOG as f64 / began.elapsed().as_secs_f64(), 2000.0..);
 
-    let reply = http::post(&daemon.url("admin"), format!("password={PASSWORD}").as_bytes());
-    let cookie = reply.header("set-cookie").and_then(|cookie| cookie.split(';').next()).context("no session")?;
+    let desk = Desk::sign_in(&daemon)?;
     let month = pool.sql("SELECT to_char(now() - interval '2 months', 'YYYY-MM')");
-    let page = |what: &str, query: &str, proof: &str, max_s: f64| {
-        let mut seconds = [(); 5].map(|()| {
-            let began = Instant::now();
-            let reply = http::request("GET", &daemon.url(&format!("admin?{query}")), &[("Cookie", cookie)], b"");
-            assert!(reply.status == 200 && reply.text().contains(proof), "{}", reply.text());
-            began.elapsed().as_secs_f64()
-        });
-        let first = seconds[0];
-        seconds.sort_by(f64::total_cmp);
-        judge(&format!("{what}, median of 5 (the first took {first:.2}), s"), seconds[2], ..max_s)
-    };
     let met = [
-        page(&format!("The newest page of {results} results"), "", "1–25 of", 0.2),
-        page("One subscriber's page", "q=C-123", "the subscriber is", 0.2),
-        page("A month's report", &format!("view=month&month={month}"), "Plan 3", 5.0),
+        desk.judge_page(&format!("The newest page of {results} results"), "", "1–25 of", 0.2),
+        desk.judge_page("One subscriber's page", "q=C-123", "the subscriber is", 0.2),
+        desk.judge_page("A month's report", &format!("view=month&month={month}"), "Plan 3", 5.0),
     ];
     Ok(drained && !met.contains(&false))
 }

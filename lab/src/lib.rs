@@ -6,6 +6,7 @@ pub mod judge;
 pub mod line;
 pub mod packets;
 mod postgres;
+pub mod process;
 pub mod route;
 mod strangers;
 pub mod truth;
@@ -17,6 +18,10 @@ pub use daemon::Daemon;
 pub use postgres::Postgres;
 pub use route::Route;
 pub use strangers::Stranger;
+
+/// SQL for a stopped daemon's database, after its results were changed by hand. It has them indexed at the next start.
+pub const REINDEX: &str =
+    "DELETE FROM search_keys; DELETE FROM unindexed; INSERT INTO unindexed SELECT max(seq) FROM results;";
 
 /// The daemon under test: from `SPEEDD_BIN_DIR`, else the one that cargo built with this test.
 pub fn speedd() -> PathBuf {

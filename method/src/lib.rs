@@ -77,6 +77,7 @@ mod shaping {
 /// What a test does, and when.
 mod steering {
     pub mod at_client;
+    pub mod confirming;
     pub mod controller;
     pub mod phases;
     pub mod sizes;
@@ -98,6 +99,7 @@ pub use result::counting::RateStatus;
 pub use result::stability::assess_stability;
 pub use route::first_hop::{FirstHop, HopVerdict};
 pub use shaping::advice::advise;
+pub use steering::confirming::Confirmation;
 pub use steering::controller::Controller;
 pub use steering::phases::{Flow, PhasePlan, Until};
 

@@ -15,7 +15,9 @@ use serde_json::{Value, json};
 use speedd_lab::judge::{Judgement, Score, judge, quick_scores, scores};
 use speedd_lab::route::{RouteTruth, judge_route, route_scores};
 use speedd_lab::truth::Truth;
-use speedd_method::{Analysis, Assessment, Direction, Length, Load, Observer, Reaction, Recording, Tick, assess};
+use speedd_method::{
+    Analysis, Assessment, Confirmation, Direction, Expected, Length, Load, Observer, Reaction, Recording, Tick, assess,
+};
 
 #[derive(Deserialize)]
 struct Entry<T = Truth> {
@@ -131,6 +133,58 @@ fn the_regression_set_meets_them_too() {
 fn a_quick_test_of_those_lines_is_honest() {
     assert_targets("fitted", Length::Quick, quick_scores);
     assert_targets("regression", Length::Quick, quick_scores);
+}
+
+/// Cuts each load where it would have confirmed `expected`. What followed the load stays.
+fn confirmed(mut recording: Recording, expected: [Option<Expected>; 2]) -> Recording {
+    for direction in Direction::ALL {
+        let Some(expected) = expected[direction as usize] else { continue };
+        let (whole, mut live) = (load_of(&mut recording, direction).clone(), recording.clone());
+        let outcome = (1..whole.ticks.len()).find_map(|count| {
+            let (ticks, start, observer, reaction) =
+                (whole.ticks[..count].to_vec(), whole.start, whole.observer, whole.reaction);
+            let load = Load { ticks, start, observer, reaction, ..Load::default() };
+            // A ping is reported once it is back.
+            live.pings = recording.pings.iter().copied().filter(|[t, ms]| t + ms / 1e3 + 0.05 <= load.end()).collect();
+            *load_of(&mut live, direction) = load;
+            Some(Confirmation::judge(&mut live, direction, expected)).filter(|it| *it != Confirmation::Pending)
+        });
+        if outcome == Some(Confirmation::Confirmed) {
+            let Load { ticks, length, .. } = load_of(&mut live, direction).clone();
+            *load_of(&mut recording, direction) = Load { ticks, length, ..whole };
+        }
+    }
+    recording
+}
+
+#[test]
+fn a_load_ends_early_only_on_a_line_that_is_unchanged_and_then_gives_the_same_rate() {
+    let mut deviations = Vec::new();
+    for file in files("regression") {
+        let Entry { truth, samples } = read(&file);
+        let full = assess(&samples);
+        let loads = |assessment: &Assessment| [&assessment.download, &assessment.upload].map(|it| it.clone().unwrap());
+        let findings = || full.findings.iter().map(|finding| (finding.cause.code(), finding.direction));
+        let expected = Direction::ALL.map(|way| Expected::after(way, &loads(&full)[way as usize], findings()));
+        let short = assess(&confirmed(samples.clone(), expected));
+        for (short, full) in loads(&short).iter().zip(loads(&full)).filter(|(short, _)| short.as_expected) {
+            deviations.push(100.0 * (short.mbps.unwrap() / full.mbps.unwrap() - 1.0));
+            assert!(!short.doubtful && !short.lower_bound, "{}", truth.line);
+        }
+        // A line that varies may really have the other rate for a moment.
+        let varies = truth.line.contains("vary=") || truth.line.contains("fade=");
+        for factor in [0.96, 1.04].into_iter().filter(|_| !varies) {
+            let changed = expected.map(|it| it.map(|it| Expected { mbps: factor * it.mbps, ..it }));
+            assert!(confirmed(samples.clone(), changed) == samples, "{}", truth.line);
+        }
+    }
+    let mean = deviations.iter().sum::<f64>() / deviations.len() as f64;
+    let worst = deviations.iter().fold(0.0, |worst: f64, it| worst.max(it.abs()));
+    println!(
+        "{} loads ended early, {mean:+.2} % off the full ones on average and {worst:.2} % at most",
+        deviations.len()
+    );
+    assert!(deviations.len() >= 20 && mean.abs() < 0.2 && worst <= 1.5);
 }
 
 /// `cargo bench --bench accuracy -- --routes SEEDS --save FOLDER` makes these.

@@ -37,6 +37,10 @@ pub struct NewTest {
     /// Also work out the rates for a router's shaper, or check them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shaping: Option<speedd_method::ShapingRequest>,
+    /// What the last test showed of the download and the upload, if the line is steady. A load that shows the same ends
+    /// early. It counts only with `unstored`.
+    #[cfg_attr(test, ts(skip), schema(value_type = Vec<Option<speedd_method::Expected>>, min_items = 2, max_items = 2))]
+    pub expected: [Option<speedd_method::Expected>; 2],
 }
 
 /// Where a test stands. It has either a `position` or a `step`.

@@ -4,21 +4,18 @@ use std::pin::Pin;
 use std::sync::Arc;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use ipnet::IpNet;
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 
 use super::columns::{self, Column};
 use super::figures::Figures;
 use super::matching::Scope;
-use super::pool::{Pool, SAMPLE};
+use super::pool::Pool;
 use super::queue::JobKind;
-use super::scan::{Pages, Scan};
-use super::trend::TrendBuilder;
+use super::scan::{Match, Pages, Scan};
 use super::worker::Access;
 use super::write::BATCH;
-use super::{Cursor, Store, StoreError, Trend};
-use crate::model::{ResultFilter, ResultSummary, StoredResult, Tally};
+use super::{Cursor, Store, StoreError};
+use crate::model::{ResultFilter, ResultSummary, StoredResult};
 
 /// Their ids go with every query. With a larger backlog, only this site's own results are searched.
 const MAX_UNSENT: usize = 10_000;
@@ -31,9 +28,9 @@ const DOCUMENTS_PER_SLICE: usize = 32;
 #[derive(Clone)]
 pub struct Archive {
     pub store: Store,
-    pool: Option<Pool>,
+    pub(super) pool: Option<Pool>,
     /// Which of this site's own results it holds, and the time of the oldest.
-    scope: Scope,
+    pub(super) scope: Scope,
     since: Option<Timestamp>,
     warning: Option<String>,
 }
@@ -132,8 +129,10 @@ impl Archive {
         if let Some(pool) = &self.pool {
             count = pool.count(&filter, up_to).await?;
         }
-        count += self.store.count(self.scan(filter, None), self.local_cursor(up_to)).await?;
-        Ok(count.min(limit))
+        let up_to = self.local_cursor(up_to);
+        let add =
+            move |count: &mut u64, found: Match| *count += u64::from(up_to.is_none_or(|up_to| found.cursor >= up_to));
+        Ok(self.store.fold_keys(self.scan(filter, None), count, add).await?.min(limit))
     }
 
     /// Shows `visit` every match, in no fixed order.
@@ -147,41 +146,6 @@ impl Archive {
             pool.visit(&filter, |figures| visit(&mut state, figures)).await?;
         }
         self.store.fold(self.scan(filter, None), state, visit).await
-    }
-
-    /// Never an estimate.
-    pub async fn tally(&self, filter: ResultFilter) -> Result<Tally, StoreError> {
-        let mut counter = Counter::new(&filter);
-        if let Some(pool) = &self.pool {
-            counter.tally = Tally { counted_at: Some(Timestamp::now()), ..pool.tally(&filter).await? };
-        }
-        Ok(self.store.fold(self.scan(filter, None), counter, Counter::add).await?.tally)
-    }
-
-    /// The trend ends with the filter's period, or now. In a large pool, both may rest on a sample.
-    pub async fn survey(&self, filter: ResultFilter, zone: TimeZone) -> Result<(Tally, Trend), StoreError> {
-        let now_ms = Timestamp::now().as_millisecond();
-        let end_ms = filter.until.map_or(i64::MAX, |until| until.as_millisecond() - 1).min(now_ms);
-        let mut both = (Counter::new(&filter), TrendBuilder::new(end_ms.max(0), filter.kind, zone));
-        let mut add: fn(&mut (Counter, TrendBuilder), &Figures) = |(counter, trend), figures| {
-            counter.add(figures);
-            trend.add(figures);
-        };
-        let mut sample = None;
-        if let Some(pool) = &self.pool
-            && let Some(of_all) = pool.sample(&filter, |figures| add(&mut both, figures)).await?
-            && of_all.results > SAMPLE
-        {
-            // The unsent results would weigh too much in the sample, so they are only counted.
-            add = |(counter, _), figures| {
-                if !counter.tally.is_estimate {
-                    counter.add(figures);
-                }
-            };
-            (both.0.tally, sample) = (of_all, Some(SAMPLE));
-        }
-        let (counter, trend) = self.store.fold(self.scan(filter, None), both, add).await?;
-        Ok((counter.tally, Trend { sample, ..trend.finish() }))
     }
 
     /// Either way, the results leave both the pool and their sites.
@@ -198,7 +162,7 @@ impl Archive {
         Ok(count)
     }
 
-    fn scan(&self, mut filter: ResultFilter, from: Option<Cursor>) -> Scan {
+    pub(super) fn scan(&self, mut filter: ResultFilter, from: Option<Cursor>) -> Scan {
         filter.since = filter.since.max(self.since);
         if self.scope.ids.as_ref().is_some_and(|ids| ids.is_empty()) {
             filter.limit = Some(0);
@@ -230,26 +194,4 @@ fn merge<T: Send + 'static>(limit: Option<u64>, own: Pages<T>, pooled: Pages<T>)
     });
     let limit = limit.and_then(|limit| limit.try_into().ok()).unwrap_or(usize::MAX);
     merged.take(limit).ready_chunks(BATCH).map(|page| page.into_iter().collect()).boxed()
-}
-
-struct Counter {
-    wanted: Option<IpNet>,
-    tally: Tally,
-}
-
-impl Counter {
-    fn new(filter: &ResultFilter) -> Self {
-        Self { wanted: filter.network, tally: Tally::default() }
-    }
-
-    fn add(&mut self, figures: &Figures) {
-        let tally = &mut self.tally;
-        tally.results += 1;
-        tally.newest = tally.newest.max(Timestamp::from_millisecond(figures.time_ms).ok());
-        let kept = || figures.address.and_then(ResultFilter::parse_network);
-        if let Some(wider) = self.wanted.and_then(|wanted| kept().filter(|kept| !wanted.contains(kept))) {
-            tally.truncated += 1;
-            tally.truncated_to = Some(wider);
-        }
-    }
 }

@@ -1,6 +1,6 @@
 //! Work on many results. Each call runs in short slices on the database's thread.
 
-use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use futures_util::{Stream, StreamExt, stream};
 use rusqlite::Row;
 
 use super::clock::Now;
@@ -8,7 +8,7 @@ use super::columns::{self, Column};
 use super::database::Database;
 use super::figures::Figures;
 use super::queue::{JobKind, Queue};
-use super::scan::{Cursor, Pages, Scan};
+use super::scan::{Cursor, Match, Pages, Scan};
 use super::worker::Access;
 use super::write::{BATCH, DeletionCause, PreparedImport};
 use super::{NewResult, Store, StoreError};
@@ -25,12 +25,20 @@ pub struct Import {
 }
 
 impl Store {
-    /// With a cursor, it counts the results that a list from there passes over.
-    pub(super) async fn count(&self, scan: Scan, up_to: Option<Cursor>) -> Result<u64, StoreError> {
-        let is_passed = move |(cursor, ()): &&(Cursor, ())| up_to.is_none_or(|up_to| *cursor >= up_to);
-        self.pages(scan, usize::MAX, |_, _| Ok(()))
-            .try_fold(0, |count, page| async move { Ok(count + page.iter().filter(is_passed).count() as u64) })
-            .await
+    pub(super) async fn fold_keys<T: Send + 'static>(
+        &self,
+        mut scan: Scan,
+        mut state: T,
+        visit: impl Fn(&mut T, Match) + Copy + Send + 'static,
+    ) -> Result<T, StoreError> {
+        while !scan.is_done() {
+            let slice = move |database: &mut Database| {
+                scan.slice_of_keys(database, |found| visit(&mut state, found))?;
+                Ok((scan, state))
+            };
+            (scan, state) = self.queue().run(JobKind::Bulk, Access::Read, slice).await?;
+        }
+        Ok(state)
     }
 
     pub(super) async fn fold<T: Send + 'static>(
@@ -41,7 +49,7 @@ impl Store {
     ) -> Result<T, StoreError> {
         while !scan.is_done() {
             let slice = move |database: &mut Database| {
-                scan.slice(database, usize::MAX, |row| {
+                scan.slice(database, usize::MAX, |database, row| {
                     Ok(columns::figures(database, row).map(|found| visit(&mut state, &found))?)
                 })?;
                 Ok((scan, state))
@@ -98,7 +106,7 @@ impl Store {
             }
             let slice = move |database: &mut Database| {
                 let mut page = Vec::new();
-                scan.slice(database, max_rows, |row| {
+                scan.slice(database, max_rows, |database, row| {
                     page.push((Cursor::at(row)?, read(database, row)?));
                     Ok(())
                 })?;
@@ -118,7 +126,7 @@ impl Queue {
             // In one slice, as SQLite may give a deleted row's number to a new result.
             let slice = move |database: &mut Database| {
                 let mut rows = Vec::new();
-                scan.slice(database, BATCH, |row| {
+                scan.slice(database, BATCH, |_, row| {
                     rows.push(Column::seq.get(row)?);
                     Ok(())
                 })?;

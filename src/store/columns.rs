@@ -17,12 +17,12 @@ use crate::model::{ResultSummary, TestResult};
 macro_rules! columns {
     (|$record:ident, $result:ident| $($name:ident = $value:expr,)*) => {
         /// What a scan selects.
-        pub const COLUMNS: &str = concat!("seq, time_ms, kind" $(, ", ", stringify!($name))*);
+        pub const COLUMNS: &str = concat!("seq, time_ms, kind, download_loss_percent, upload_loss_percent" $(, ", ", stringify!($name))*);
 
         /// Positions in [`COLUMNS`]. Looking them up by name would be most of the cost of a scan.
         #[expect(non_camel_case_types, reason = "they are spelt as in SQL")]
         #[derive(Clone, Copy)]
-        pub enum Column { seq, time_ms, kind, $($name),* }
+        pub enum Column { seq, time_ms, kind, download_loss_percent, upload_loss_percent, $($name),* }
 
         /// Gives the new row's `seq`.
         pub fn insert_row(connection: &Connection, $record: &PreparedResult, age_ms: i64) -> rusqlite::Result<i64> {
@@ -36,12 +36,12 @@ macro_rules! columns {
             connection.prepare_cached(sql)?.insert(params![age_ms, reference, time_ms, kind $(, $value)*])
         }
 
-        fn summary_with(row: &Row, losses: (Option<f64>, Option<f64>)) -> rusqlite::Result<ResultSummary> {
+        fn stored_summary(row: &Row) -> rusqlite::Result<ResultSummary> {
             Ok(ResultSummary {
                 time: Timestamp::from_millisecond(Column::time_ms.get(row)?).unwrap_or_default(),
                 kind: kind_named(Column::kind.text(row)),
-                download_loss_percent: losses.0,
-                upload_loss_percent: losses.1,
+                download_loss_percent: Column::download_loss_percent.get(row)?,
+                upload_loss_percent: Column::upload_loss_percent.get(row)?,
                 $($name: Column::$name.get(row)?,)*
             })
         }
@@ -100,21 +100,12 @@ impl Column {
     }
 }
 
-pub fn site<'a>(database: &'a Database, row: &'a Row) -> Option<&'a str> {
+fn site<'a>(database: &'a Database, row: &'a Row) -> Option<&'a str> {
     Column::site.text_if_any(row).or(database.site.as_deref())
 }
 
 pub fn summary(database: &Database, row: &Row) -> Result<ResultSummary, StoreError> {
-    // No filter needs the losses, so they stay in the document.
-    let losses = database
-        .connection
-        .prepare_cached(
-            "SELECT coalesce(result ->> '$.download.loss_percent', result ->> '$.packets.idle.down_loss_percent'),
-                    coalesce(result ->> '$.upload.loss_percent', result ->> '$.packets.idle.up_loss_percent')
-             FROM documents WHERE seq = ?",
-        )?
-        .query_row([Column::seq.get::<i64>(row)?], |losses| losses.try_into())?;
-    Ok(ResultSummary { site: site(database, row).map(str::to_owned), ..summary_with(row, losses)? })
+    Ok(ResultSummary { site: site(database, row).map(str::to_owned), ..stored_summary(row)? })
 }
 
 pub fn figures<'a>(database: &'a Database, row: &'a Row) -> rusqlite::Result<Figures<'a>> {

@@ -48,7 +48,8 @@ impl Database {
             return Ok(None);
         }
         filter.until = filter.until.into_iter().chain([time]).min();
-        let scope = Scope { site: Some(own_name), imported_before_ms: Some(time.as_millisecond()), ids: None };
+        let scope =
+            Scope { among: None, site: Some(own_name), imported_before_ms: Some(time.as_millisecond()), ids: None };
         Ok(Some(Scan::new(filter, scope, None)))
     }
 

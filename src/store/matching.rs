@@ -1,16 +1,15 @@
-//! The conditions of a filter that no index serves, checked row by row.
+//! A filter as conditions on the table `search_keys`.
 
 use std::collections::HashSet;
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use ipnet::IpNet;
-use rusqlite::Row;
+use rusqlite::types::Value;
 
-use super::StoreError;
-use super::columns::{Column, site};
-use super::database::Database;
+use super::Cursor;
 use crate::base::text::folded;
-use crate::model::{ResultFilter, Source};
+use crate::model::ResultFilter;
 
 /// How a whole reference, plan, subscriber or site is compared.
 pub fn key(text: &str) -> String {
@@ -22,13 +21,30 @@ pub fn wrapped(extra: &str) -> String {
     format!("\"extra\":{}", serde_json::Value::from(extra))
 }
 
-/// What a scan on the pool's behalf adds to a filter.
+/// The operator's part of a [`wrapped`] `extra`, and all of any other.
+pub fn unwrapped(extra: &str) -> String {
+    let wrapper = serde_json::from_str::<serde_json::Value>(extra).unwrap_or_default();
+    wrapper["extra"].as_str().unwrap_or(extra).to_owned()
+}
+
+/// The first and the last address, as bytes that sort as addresses do.
+pub fn bounds(network: IpNet) -> (Vec<u8>, Vec<u8>) {
+    let bytes = |address| match address {
+        IpAddr::V4(address) => [&[4][..], &address.octets()].concat(),
+        IpAddr::V6(address) => [&[6][..], &address.octets()].concat(),
+    };
+    (bytes(network.network()), bytes(network.broadcast()))
+}
+
+/// What narrows a scan besides its filter.
 #[derive(Clone, Default)]
 pub struct Scope {
     /// The name that the pool gives to results without a site.
     pub site: Option<String>,
     /// Only these results.
     pub ids: Option<Arc<HashSet<String>>>,
+    /// Only the results at these positions, the newest first.
+    pub among: Option<Arc<[Cursor]>>,
     /// No result that was imported later.
     pub imported_before_ms: Option<i64>,
 }
@@ -48,47 +64,54 @@ pub fn normalised(mut filter: ResultFilter) -> ResultFilter {
     filter
 }
 
-/// The filter must be [`normalised`].
-pub fn matches(filter: &ResultFilter, scope: &Scope, database: &Database, row: &Row) -> Result<bool, StoreError> {
-    let has = |column: Column, part: &String| folded(column.text(row)).contains(part);
-    let extra_has = |part: &String| extra(database, row).map(|extra| folded(&extra).contains(part));
-    let extra_is = |whole: &String| {
-        extra(database, row).map(|extra| folded(&extra)).map(|extra| extra == *whole || extra.contains(&wrapped(whole)))
-    };
-    let is = |wanted: &Option<String>, found: &str| wanted.as_ref().is_none_or(|wanted| *wanted == key(found));
-    let kept_network = || ResultFilter::parse_network(Column::address.text(row));
-    let overlaps = |wanted: IpNet| kept_network().is_some_and(|kept| wanted.contains(&kept) || kept.contains(&wanted));
-    Ok(scope.ids.as_ref().is_none_or(|ids| ids.contains(Column::id.text(row)))
-        && filter.source.is_none_or(|source| Column::source.text(row) == source.as_str())
-        && filter.kind.is_none_or(|kind| Column::kind.text(row) == kind.as_str())
-        && filter
-            .finding
-            .is_none_or(|wanted| Column::findings.text(row).split(' ').any(|code| code == wanted.as_str()))
-        && is(&filter.plan, Column::plan.text(row))
-        && is(&filter.subscriber, Column::subscriber.text(row))
-        && is(&filter.site, site(database, row).or(scope.site.as_deref()).unwrap_or_default())
-        && filter.network.is_none_or(overlaps)
-        && filter.reference_part.as_ref().is_none_or(|part| has(Column::reference, part))
-        && filter.provider.as_ref().is_none_or(|part| has(Column::provider, part))
-        && filter.extra.as_ref().map_or(Ok(true), extra_has)?
-        && filter.whole_extra.as_ref().map_or(Ok(true), extra_is)?
-        && match &filter.text {
-            Some(part) => has(Column::reference, part) || has(Column::provider, part) || extra_has(part)?,
-            None => true,
-        }
-        && !scope.imported_before_ms.map_or(Ok(false), |time_ms| was_imported_after(database, row, time_ms))?)
+/// SQL, with the values of its named parameters.
+#[derive(Default)]
+pub struct Conditions {
+    /// Those that an index serves.
+    pub indexed: Vec<&'static str>,
+    pub others: Vec<&'static str>,
+    pub values: Vec<(&'static str, Value)>,
 }
 
-fn was_imported_after(database: &Database, row: &Row, time_ms: i64) -> rusqlite::Result<bool> {
-    let mut query = database.connection.prepare_cached("SELECT 1 FROM imports WHERE seq = ? AND imported_ms > ?")?;
-    query.exists([Column::seq.get(row)?, time_ms])
-}
+impl Conditions {
+    /// The filter must be [`normalised`]. Its period is left to the scan.
+    pub fn of(filter: &ResultFilter, scope: &Scope, default_site: Option<&str>) -> Self {
+        let mut all = Self::default();
+        all.and("results.reference_folded = :reference", [(":reference", filter.reference.clone())]);
+        all.and("keys.subscriber = :subscriber", [(":subscriber", filter.subscriber.clone())]);
+        all.and("keys.own_extra = :own_extra", [(":own_extra", filter.whole_extra.as_deref().map(unwrapped))]);
+        all.indexed = std::mem::take(&mut all.others);
 
-/// Only LibreSpeed's clients send one, so the large documents of speedd's own results are never read for it.
-fn extra(database: &Database, row: &Row) -> Result<String, StoreError> {
-    if ![Source::Reported, Source::Imported].map(Source::as_str).contains(&Column::source.text(row)) {
-        return Ok(String::new());
+        let (whole, finding) = (&filter.whole_extra, filter.finding.map(|code| format!(" {} ", code.as_str())));
+        let (first, last) = filter.network.map(bounds).unzip();
+        all.and("keys.first_ip <= :last AND keys.last_ip >= :first", [(":first", first), (":last", last)]);
+        all.and("keys.source = :source", [(":source", filter.source.map(|source| source.as_str().to_owned()))]);
+        all.and("keys.kind = :kind", [(":kind", filter.kind.map(|kind| kind.as_str().to_owned()))]);
+        all.and("keys.plan = :plan", [(":plan", filter.plan.clone())]);
+        let default_site = key(default_site.or(scope.site.as_deref()).unwrap_or_default());
+        all.and("coalesce(keys.site, :own) = :site", [(":site", filter.site.clone()), (":own", Some(default_site))]);
+        all.and("instr(keys.findings, :finding)", [(":finding", finding)]);
+        all.and("instr(keys.reference, :part)", [(":part", filter.reference_part.clone())]);
+        all.and("instr(keys.provider, :provider)", [(":provider", filter.provider.clone())]);
+        all.and("instr(keys.extra, :extra)", [(":extra", filter.extra.clone())]);
+        all.and(":whole IN (keys.extra, keys.own_extra)", [(":whole", whole.clone())]);
+        all.and(
+            "(instr(keys.provider, :text) OR instr(keys.reference, :text) OR instr(keys.extra, :text))",
+            [(":text", filter.text.clone())],
+        );
+        all.and(
+            "NOT EXISTS (SELECT 1 FROM imports WHERE imports.seq = keys.seq AND imported_ms > :imported)",
+            [(":imported", scope.imported_before_ms)],
+        );
+        all
     }
-    let query = "SELECT coalesce(details ->> '$.extra', '') FROM documents WHERE seq = ?";
-    Ok(database.connection.prepare_cached(query)?.query_row([Column::seq.get::<i64>(row)?], |found| found.get(0))?)
+
+    /// Adds nothing unless every parameter has a value.
+    fn and<const N: usize>(&mut self, sql: &'static str, values: [(&'static str, Option<impl Into<Value>>); N]) {
+        let values = values.into_iter().map(|(name, value)| Some((name, value?.into())));
+        if let Some(values) = values.collect::<Option<Vec<_>>>() {
+            self.others.push(sql);
+            self.values.extend(values);
+        }
+    }
 }

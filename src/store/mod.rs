@@ -22,7 +22,9 @@ mod read;
 mod reserve;
 mod scan;
 mod schema;
+mod search_keys;
 mod settings;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod trend;
@@ -39,4 +41,5 @@ pub use pool::PoolSettings;
 pub use prepared::{NewResult, new_id};
 pub use scan::{Cursor, Pages};
 pub use settings::{AddressPrivacy, ResultSettings, Retention};
+pub use survey::Survey;
 pub use trend::{PeriodStats, Trend};

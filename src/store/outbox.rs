@@ -174,6 +174,10 @@ impl Database {
     }
 
     pub fn unsent_results(&mut self, after_seq: i64) -> Result<Vec<UnsentResult>, StoreError> {
+        // They would go without their losses.
+        if self.index_older_results()? {
+            return Ok(Vec::new());
+        }
         let age_ms = self.clock.read(Now::read());
         let sql = format!(
             "SELECT {COLUMNS}, stored_age_ms FROM unsent_results CROSS JOIN results USING (seq)

@@ -8,15 +8,18 @@ use std::str::FromStr;
 use std::time::{Duration, Instant};
 
 use futures_util::stream::BoxStream;
-use rusqlite::{Row, params};
+use ipnet::IpNet;
+use rusqlite::Row;
 
 use super::StoreError;
 use super::columns::{COLUMNS, Column};
 use super::database::Database;
-use super::matching::{Scope, matches, normalised};
+use super::matching::{Conditions, Scope, normalised};
 use crate::model::ResultFilter;
 
 const SLICE: Duration = Duration::from_millis(10);
+/// One row in so many comes back whether it matches or not, so that a slice can end on time.
+const CHECKPOINT_ROWS: u32 = 1024;
 
 /// A position in the order of results. A scan from it yields the older ones.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,6 +52,12 @@ impl FromStr for Cursor {
 /// Results, the newest first, each with its position in that order. A page is read only when it is asked for.
 pub type Pages<T> = BoxStream<'static, Result<Vec<(Cursor, T)>, StoreError>>;
 
+pub struct Match {
+    pub cursor: Cursor,
+    /// The result's network, if it is wider than the one that the filter asks for.
+    pub wider: Option<IpNet>,
+}
+
 pub struct Scan {
     filter: ResultFilter,
     scope: Scope,
@@ -68,48 +77,119 @@ impl Scan {
         self.left == 0
     }
 
-    /// Visits the next matches, `max_rows` of them at most. A slice may find none and not be the last.
+    /// Visits the rows of the next matches, `max_rows` of them at most. A slice may find none and not be the last.
     pub(super) fn slice(
+        &mut self,
+        database: &mut Database,
+        max_rows: usize,
+        mut visit: impl FnMut(&Database, &Row) -> Result<(), StoreError>,
+    ) -> Result<(), StoreError> {
+        if database.index_older_results()? {
+            return Ok(());
+        }
+        let mut read = database.connection.prepare_cached(&format!("SELECT {COLUMNS} FROM results WHERE seq = ?"))?;
+        self.walk(database, max_rows, |found| {
+            read.query([found.cursor.seq])?.next()?.map_or(Ok(()), |row| visit(database, row))
+        })
+    }
+
+    /// Like [`Self::slice`], but it reads only the keys, which is ten times as fast.
+    pub(super) fn slice_of_keys(
+        &mut self,
+        database: &mut Database,
+        mut visit: impl FnMut(Match),
+    ) -> Result<(), StoreError> {
+        if database.index_older_results()? {
+            return Ok(());
+        }
+        self.walk(database, usize::MAX, |found| {
+            visit(found);
+            Ok(())
+        })
+    }
+
+    fn walk(
         &mut self,
         database: &Database,
         max_rows: usize,
-        mut visit: impl FnMut(&Row) -> Result<(), StoreError>,
+        mut visit: impl FnMut(Match) -> Result<(), StoreError>,
     ) -> Result<(), StoreError> {
-        let reference = match self.filter.reference {
-            Some(_) => "reference_folded = ?4",
-            None => "?4 IS NULL",
-        };
-        // In two parts, as SQLite seeks on the time alone for `(time_ms, seq) < (?, ?)`, and an
-        // import may give any number of rows the same time.
-        let mut statement = database.connection.prepare_cached(&format!(
-            "SELECT {COLUMNS} FROM results
-             WHERE {reference} AND time_ms = ?1 AND seq < ?2 AND ?1 >= ?3
-             UNION ALL SELECT {COLUMNS} FROM results
-             WHERE {reference} AND time_ms < ?1 AND time_ms >= ?3
-             ORDER BY time_ms DESC, seq DESC"
-        ))?;
-        let since = self.filter.since.map_or(i64::MIN, |t| t.as_millisecond());
-        let Cursor { time_ms, seq } = self.cursor;
-        let mut rows = statement.query(params![time_ms, seq, since, self.filter.reference])?;
-
-        let began = Instant::now();
-        let (mut seen, mut visited) = (0_u32, 0);
-        while self.left > 0 && visited < max_rows {
-            let Some(row) = rows.next()? else {
-                self.left = 0;
-                break;
-            };
-            self.cursor = Cursor::at(row)?;
-            if matches(&self.filter, &self.scope, database, row)? {
-                visit(row)?;
-                visited += 1;
-                self.left -= 1;
+        let conditions = Conditions::of(&self.filter, &self.scope, database.site.as_deref());
+        // Else each range would lock the file anew.
+        let _reading = database.connection.unchecked_transaction()?;
+        let mut statement = database.connection.prepare_cached(&self.query(&conditions))?;
+        conditions.values.iter().try_for_each(|(name, value)| statement.raw_bind_parameter(*name, value))?;
+        let (began, mut seen, mut visited) = (Instant::now(), 0_u32, 0);
+        while let Some([from, to]) = self.next_range() {
+            let bounds = [(":from_ms", from.time_ms), (":to_ms", to.time_ms), (":to", to.seq)];
+            bounds.into_iter().try_for_each(|(name, value)| statement.raw_bind_parameter(name, value))?;
+            let mut rows = statement.raw_query();
+            while let Some(row) = rows.next()? {
+                let position = Cursor { time_ms: row.get(0)?, seq: row.get(1)? };
+                if position < from {
+                    break;
+                }
+                self.cursor = position;
+                if let Some(found) = self.matched(row)? {
+                    visit(found)?;
+                    (visited, self.left) = (visited + 1, self.left - 1);
+                }
+                seen += 1;
+                if self.left == 0 || visited == max_rows || seen % 16 == 0 && began.elapsed() > SLICE {
+                    return Ok(());
+                }
             }
-            seen += 1;
-            if seen % 16 == 0 && began.elapsed() > SLICE {
-                break;
-            }
+            self.cursor = from;
         }
+        self.left = 0;
         Ok(())
+    }
+
+    /// The positions to search next, from the first up to but not including the second.
+    fn next_range(&self) -> Option<[Cursor; 2]> {
+        let oldest =
+            Cursor { time_ms: self.filter.since.map_or(i64::MIN, |time| time.as_millisecond()), seq: i64::MIN };
+        let range = match &self.scope.among {
+            Some(among) => {
+                let next = *among.get(among.partition_point(|cursor| *cursor >= self.cursor))?;
+                [next.max(oldest), Cursor { seq: next.seq + 1, ..next }]
+            }
+            None => [oldest, self.cursor],
+        };
+        (self.left > 0 && range[0] < range[1]).then_some(range)
+    }
+
+    fn query(&self, conditions: &Conditions) -> String {
+        let (tables, ordered) = match self.filter.reference {
+            Some(_) => (
+                "results INDEXED BY results_by_reference CROSS JOIN search_keys AS keys USING (time_ms, seq)",
+                "results",
+            ),
+            None => ("search_keys AS keys", "keys"),
+        };
+        let indexed: String = conditions.indexed.iter().map(|condition| format!(" AND {condition}")).collect();
+        let others = if conditions.others.is_empty() { "1".to_owned() } else { conditions.others.join(" AND ") };
+        let address = match self.filter.network {
+            Some(_) => {
+                "iif(first_ip < :first OR last_ip > :last, (SELECT address FROM results WHERE seq = keys.seq), NULL)"
+            }
+            None => "NULL",
+        };
+        let id = if self.scope.ids.is_some() { "(SELECT id FROM results WHERE seq = keys.seq)" } else { "NULL" };
+        let (position, is_checkpoint) =
+            (format!("{ordered}.time_ms, {ordered}.seq"), format!("keys.seq % {CHECKPOINT_ROWS} = 0"));
+        format!(
+            "SELECT {position}, CASE WHEN NOT {is_checkpoint} THEN 1 WHEN {others} THEN 1 ELSE 0 END, {address}, {id}
+             FROM {tables}
+             WHERE {ordered}.time_ms >= :from_ms AND ({position}) < (:to_ms, :to){indexed} AND ({others} OR {is_checkpoint})
+             ORDER BY {ordered}.time_ms DESC, {ordered}.seq DESC"
+        )
+    }
+
+    fn matched(&self, row: &Row) -> rusqlite::Result<Option<Match>> {
+        let text = |column| row.get_ref(column).ok()?.as_str().ok();
+        let is_in_scope = self.scope.ids.as_ref().is_none_or(|ids| text(4).is_some_and(|id| ids.contains(id)));
+        let wider = self.filter.network.and_then(|_| ResultFilter::parse_network(text(3)?));
+        Ok((row.get(2)? && is_in_scope).then_some(Match { cursor: self.cursor, wider }))
     }
 }

@@ -24,6 +24,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/v5.sql"),
     include_str!("migrations/v6.sql"),
     include_str!("migrations/v7.sql"),
+    include_str!("migrations/v8.sql"),
 ];
 /// Reading all of a larger file would hold up the start. Its pages are checked as they are used.
 const MAX_CHECKED_BYTES: u64 = 256 << 20;

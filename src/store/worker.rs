@@ -136,22 +136,23 @@ impl Worker {
 
     fn sweep(&mut self) {
         let retention = self.settings.retention;
-        let expired = self.with(Access::Write, |database| {
-            let expired = database.expire(retention, Now::read())?;
-            if expired < BATCH as u64 {
+        let has_more = self.with(Access::Write, |database| {
+            let has_more =
+                database.expire(retention, Now::read())? == BATCH as u64 || database.index_older_results()?;
+            if !has_more {
                 // The log still holds what was deleted.
                 database.checkpoint()?;
                 database.connection.release_memory()?;
             }
-            Ok(expired)
+            Ok(has_more)
         });
         let interval = retention
             .0
             .map_or(MAX_SWEEP_INTERVAL, |time| (time / 10).clamp(Duration::from_secs(1), MAX_SWEEP_INTERVAL));
         self.next_sweep = Instant::now()
-            + match expired {
-                Ok(expired) if expired == BATCH as u64 => PAUSE,
-                Ok(_) | Err(StoreError::Off) => interval,
+            + match has_more {
+                Ok(true) => PAUSE,
+                Ok(false) | Err(StoreError::Off) => interval,
                 Err(_) => RETRY,
             };
     }

@@ -8,6 +8,7 @@ use super::clock::{DAY_MS, Now, millis};
 use super::columns::insert_row;
 use super::database::Database;
 use super::prepared::PreparedResult;
+use super::search_keys;
 use super::settings::ResultRetention;
 use crate::model::{DeletedRows, ImportMode, ImportOutcome};
 
@@ -127,7 +128,7 @@ impl Database {
     }
 
     /// The note that a row was deleted may need a page, even at `max_size`.
-    fn write_past_limit<T>(
+    pub(super) fn write_past_limit<T>(
         &mut self,
         now: Now,
         change: impl Fn(&Connection) -> rusqlite::Result<T>,
@@ -195,6 +196,7 @@ fn insert(connection: &Connection, record: &PreparedResult, age_ms: i64) -> rusq
     connection
         .prepare_cached("INSERT INTO documents (seq, result, details, samples) VALUES (?, ?, ?, ?)")?
         .execute(params![seq, record.result_json, record.details_json, record.samples_gzip])?;
+    search_keys::index(connection, [seq; 2])?;
     queue_for_pool(connection, seq)?;
     Ok(seq)
 }

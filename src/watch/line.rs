@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::{Notify, oneshot};
 
 use super::alerts::alerter::Alerter;
+use super::expectation::Expectation;
 use super::known::Known;
 use super::monitor::Monitor;
 use super::schedule::Schedule;
@@ -42,6 +43,7 @@ pub struct LineState {
     pub memory: LineMemory,
     /// For each server.
     pub known: Vec<Known>,
+    pub expectations: Vec<Expectation>,
     /// When anything beyond the router last answered in each IP version, where the servers have both.
     pub family_heard_ms: [i64; 2],
     pub next_test_ms: Option<i64>,
@@ -85,6 +87,7 @@ impl Line {
         let state = LineState {
             monitor,
             memory,
+            expectations: vec![Expectation::default(); known.len()],
             known,
             family_heard_ms: [0; 2],
             next_test_ms: None,

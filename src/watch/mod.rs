@@ -4,6 +4,7 @@ mod alerts;
 pub mod api;
 pub mod commands;
 mod desk;
+mod expectation;
 mod failure;
 mod import;
 mod known;

@@ -29,6 +29,8 @@ pub struct Schedule {
     month_bytes: u64,
     /// What a recent test used, on average.
     usual_bytes: Option<u64>,
+    /// What the last test used in which no load ended early. The next may need as much.
+    full_bytes: Option<u64>,
 }
 
 impl Schedule {
@@ -74,7 +76,7 @@ impl Schedule {
 
     /// Whether another test would pass the monthly cap.
     pub fn is_capped(&self, settings: &LineSettings, now: Timestamp) -> bool {
-        let after_the_next = self.month_bytes(now).saturating_add(self.usual_bytes.unwrap_or(1));
+        let after_the_next = self.month_bytes(now).saturating_add(self.usual_bytes.max(self.full_bytes).unwrap_or(1));
         settings.monthly_bytes.is_some_and(|cap| after_the_next > cap)
     }
 
@@ -94,8 +96,9 @@ impl Schedule {
     }
 
     /// A test has given figures, with so many bytes.
-    pub fn add_measurement(&mut self, now: Timestamp, bytes: u64) {
+    pub fn add_measurement(&mut self, now: Timestamp, bytes: u64, ended_early: bool) {
         self.last_measured = Some(now);
+        self.full_bytes = if ended_early { self.full_bytes } else { Some(bytes) };
         self.usual_bytes = Some(self.usual_bytes.map_or(bytes, |usual| usual / 4 * 3 + bytes / 4));
     }
 }
@@ -145,9 +148,19 @@ mod tests {
         let mut schedule = Schedule::default();
         for is_capped in [false, false, true] {
             schedule.add_bytes(timestamp(NOW), 300);
-            schedule.add_measurement(timestamp(NOW), 300);
+            schedule.add_measurement(timestamp(NOW), 300, false);
             assert_eq!(schedule.is_capped(&settings, timestamp(NOW)), is_capped);
         }
         assert!(!schedule.is_capped(&settings, timestamp(NOW + 31 * 24 * HOUR)));
+    }
+
+    #[test]
+    fn the_cap_leaves_room_for_a_test_of_full_length() {
+        let mut schedule = Schedule::default();
+        for (bytes, ended_early) in [(400, false), (130, true), (130, true)] {
+            schedule.add_bytes(timestamp(NOW), bytes);
+            schedule.add_measurement(timestamp(NOW), bytes as u64, ended_early);
+        }
+        assert!(schedule.is_capped(&line("monthly_bytes = 1000"), timestamp(NOW)));
     }
 }

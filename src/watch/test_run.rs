@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use tokio::sync::Notify;
 use tokio::time::interval;
 
+use super::expectation::Expectation;
 use super::failure::explain;
 use super::line::{Line, now_ms};
 use super::outcome::{failed_result, main_figures};
@@ -70,6 +71,9 @@ fn begin(line: &Line) -> Vec<usize> {
     let state = &mut *line.state();
     let is_asked_for = std::mem::take(&mut state.is_test_wanted);
     (state.is_testing, state.next_test_ms) = (true, None);
+    if is_asked_for {
+        state.expectations.fill(Expectation::default());
+    }
     let mut order = state.memory.schedule.server_order();
     order.retain(|&index| state.memory.visits.wait_ms(&line.settings.servers[index].name, now_ms(), is_asked_for) == 0);
     let is_down: Vec<_> = state.monitor.servers().map(|server| server.outage.is_some()).collect();
@@ -109,7 +113,8 @@ async fn attempt(watcher: &Arc<Watcher>, line: &Line, index: usize, has_another:
 
 /// Also gives the bytes, which it has counted against the cap.
 async fn measure(watcher: &Watcher, line: &Line, index: usize, has_another: bool) -> (anyhow::Result<TestResult>, u64) {
-    let request = NewTest { kind: line.settings.kind, unstored: true, ..NewTest::default() };
+    let expected = line.state().expectations[index].at(now_ms());
+    let request = NewTest { kind: line.settings.kind, unstored: true, expected, ..NewTest::default() };
     let (traffic, queued) = (Traffic::default(), Notify::new());
     let follow = |progress: Progress| {
         let mut state = line.state();
@@ -142,6 +147,9 @@ async fn measure(watcher: &Watcher, line: &Line, index: usize, has_another: bool
         }
     };
     drop(test);
+    if let Ok(result) = &outcome {
+        line.state().expectations[index].add(result, now_ms());
+    }
     let bytes = outcome.as_ref().ok().and_then(|result| result.bytes).unwrap_or_else(|| traffic.bytes());
     count(bytes);
     line.state().is_loaded = false;
@@ -170,7 +178,8 @@ async fn record(watcher: &Arc<Watcher>, line: &Line, attempt: Attempt) {
             let measured = [&mut test.download, &mut test.upload].into_iter().filter(|rate| rate.mbps.is_some());
             measured.for_each(|rate| rate.status = RateStatus::Backup);
         }
-        line.state().memory.schedule.add_measurement(Timestamp::now(), bytes);
+        let ended_early = result.download.iter().chain(&result.upload).any(|load| load.as_expected);
+        line.state().memory.schedule.add_measurement(Timestamp::now(), bytes, ended_early);
     }
     // Anyone with its link may read a result.
     let result = TestResult { client: TestClient { ip: None, ..result.client.clone() }, ..result };

@@ -46,6 +46,7 @@ fn a_month_by_plan_and_site_from_either_store() {
         connection.execute(&format!("UPDATE results SET {set}{more} WHERE seq = 4 + {index}"), []).unwrap();
     }
     connection.execute_batch(DOCUMENTS).unwrap();
+    connection.execute_batch(speedd_lab::REINDEX).unwrap();
     drop(connection);
     let toml = format!("{FOREVER}{}{}[site]\nname = 'north'", pool.section(""), admin_section());
     let mut daemon = Daemon::start_with(&["env", "TZ=Europe/Berlin"], [127, 0, 0, 1].into(), &toml);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use rusqlite::Connection;
 use serde_json::Value;
-use speedd_lab::http;
+use speedd_lab::{REINDEX, http};
 
 use crate::support::*;
 
@@ -40,7 +40,7 @@ fn a_version_5_database_keeps_all_that_it_held_and_its_import_outlasts_the_defau
     assert_holds(&exported(&daemon, &[]).into(), &expected, "");
     daemon.stop();
     let a_year_later = "UPDATE clock SET age_ms = age_ms + 31536000000; UPDATE results SET time_ms = 1000";
-    Connection::open(database(&daemon)).unwrap().execute_batch(a_year_later).unwrap();
+    Connection::open(database(&daemon)).unwrap().execute_batch(&format!("{a_year_later}; {REINDEX}")).unwrap();
     daemon.restart();
     assert_eq!((public(&daemon, "17").status, exported(&daemon, &[]).len()), (200, 1));
 

@@ -75,6 +75,10 @@ pub struct Throughput {
     /// The 10th and the 90th percentile of the rate in that stretch, second by second.
     #[cfg_attr(feature = "schemas", schema(value_type = Option<Vec<f64>>))]
     pub range_mbps: Option<[f64; 2]>,
+    /// The load ended early, as it showed what the client expected from an earlier test.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(feature = "schemas", ts(skip))]
+    pub as_expected: bool,
     /// The rate varied by enough for the range to be shown beside the figure.
     pub varies: bool,
     /// The test could not fill the line, which may be faster than `high_mbps`.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
-use super::{Direction, PathEvidence, Point, Replies, RouteSamples, TrafficSamples};
+use super::{Direction, PathEvidence, Place, Point, Replies, RouteSamples, TrafficSamples};
 
 /// What a test consists of.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr)]
@@ -51,6 +51,17 @@ pub struct Choices {
     pub seconds: u32,
     /// Each load is followed by paced steps, which show delay against load.
     pub steps: bool,
+    /// Of the download and the upload. A load that shows the same ends early.
+    pub expected: [Option<Expected>; 2],
+}
+
+/// What a recent load of full length showed of a steady line.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
+pub struct Expected {
+    pub mbps: f64,
+    pub added_ms: f64,
+    pub bottleneck: Option<Place>,
 }
 
 impl Choices {

@@ -85,6 +85,8 @@ pub enum Reaction {
 #[serde(rename_all = "snake_case")]
 pub enum Length {
     Quick,
+    /// A full load that ended early, as it showed what was expected.
+    Confirming,
     #[default]
     Full,
     Long,

@@ -34,8 +34,6 @@ const MAX_PAUSED: f64 = 0.4;
 const FULL_LINK: std::ops::Range<f64> = 0.88..1.2;
 /// A client's rate may exceed the server's by this share, as a proxy's buffers fill and drain.
 const COUNT_TOLERANCE: f64 = 0.05;
-/// The median of fewer pings is too much chance for a grade.
-const MIN_LOADED_PINGS: usize = 8;
 
 pub fn of(analysis: &Analysis) -> Evidence {
     let Analysis { signals, segments, .. } = analysis;
@@ -143,8 +141,9 @@ impl Window<'_> {
         let fill = self.signals.telling_fill(self.estimate.from);
         let own_ms = self.own_delay_ms(0.9).filter(|ms| *ms < 0.8 * BUFFERBLOAT_MS);
         let max_ms = fill.map(|fill| fill.peak_delay_ms()).or(own_ms).unwrap_or(f64::INFINITY);
-        let are_enough =
-            pings.len() >= MIN_LOADED_PINGS || fill.is_some() || added_ms >= GRADES_MS[GRADES_MS.len() - 1];
+        let are_enough = self.signals.has_loaded_pings(self.estimate.from)
+            || fill.is_some()
+            || added_ms >= GRADES_MS[GRADES_MS.len() - 1];
         (are_enough && !recording.is_multiplexed()).then_some(added_ms.min(max_ms).max(0.0))
     }
 

@@ -23,6 +23,8 @@ pub const PLAIN_QUEUE_MS: f64 = 15.0;
 const PROBE_RTT_TAIL_S: f64 = 0.15;
 /// A wire's idle round trips stay closer together than this.
 const RADIO_JITTER_MS: f64 = 1.5;
+/// The median of fewer pings is too much chance for a grade.
+const MIN_LOADED_PINGS: usize = 8;
 /// A long queue lets few pings through, but the load's own packets bear them out.
 const MIN_FILL_PINGS: usize = 2;
 /// Counts that wait for lost packets are even only over so many spans.
@@ -156,6 +158,10 @@ impl<'a> Signals<'a> {
 
     pub fn loaded_pings(&self, ramp_end: f64) -> Vec<f64> {
         resent::others_between(self.recording, self.loaded_times(ramp_end))
+    }
+
+    pub fn has_loaded_pings(&self, ramp_end: f64) -> bool {
+        self.loaded_pings(ramp_end).len() >= MIN_LOADED_PINGS
     }
 
     /// What arrived, and goes on arriving if the queue is filled straight after the load.

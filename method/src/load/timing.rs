@@ -70,10 +70,23 @@ const QUICK: Timing = Timing {
     max_data_s: 1.15,
 };
 
+/// Enough to tell that a flat line is as flat and as fast as before.
+const CONFIRMING: Timing = Timing {
+    min_ramp_s: 0.4,
+    max_ramp: Span { seconds: 0.5, round_trips: 14.0 },
+    span_s: 0.2,
+    batches: 3,
+    min_full_s: 0.29,
+    flat_window_s: 0.59,
+    window_s: 0.59,
+    ..FULL
+};
+
 impl Length {
     pub(crate) fn timing(self) -> &'static Timing {
         match self {
             Self::Quick => &QUICK,
+            Self::Confirming => &CONFIRMING,
             Self::Full => &FULL,
             Self::Long => &Timing { min_load_s: LONG_LOAD_S, ..FULL },
         }

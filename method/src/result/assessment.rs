@@ -181,6 +181,7 @@ fn figures(analysis: &Analysis, evidence: &Evidence, overhead_ms: f64) -> Throug
         high_mbps: Some(round(estimate.mbps * (1.0 + estimate.uncertainty), 3)),
         window_s: Some([estimate.from, estimate.to].map(|t| round((t - signals.load.start - lag_s).max(0.0), 2))),
         range_mbps: Some(details.range_mbps),
+        as_expected: signals.load.length == Length::Confirming,
         varies: evidence.shows(Fact::Varies) && !evidence.shows(Fact::Interrupted),
         lower_bound: evidence.shows(Fact::LowerBound),
         doubtful,

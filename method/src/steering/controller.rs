@@ -1,10 +1,11 @@
 //! Carries out a list of phases. It alone decides; clients only follow its steps.
 
+use super::confirming::Confirmation;
 use super::phases::{Flow, PhasePlan, Until};
 use super::sizes;
 use crate::data::{
-    Choices, Direction, Failure, Fault, Length, Live, Load, Loss, Observer, Outline, PacketLog, Phase, Point, Reaction,
-    Recording, Report, Route, Step, Tick,
+    Choices, Direction, Expected, Failure, Fault, Length, Live, Load, Loss, Observer, Outline, PacketLog, Phase, Point,
+    Reaction, Recording, Report, Route, Step, Tick,
 };
 use crate::limits::*;
 use crate::load::analysis::Analysis;
@@ -46,6 +47,8 @@ struct PhaseState {
     live: Option<Live>,
     next_analysis: f64,
     estimate: Option<Estimate>,
+    /// Until the load has been judged against it.
+    expected: Option<Expected>,
 }
 
 impl Controller {
@@ -116,6 +119,8 @@ impl Controller {
             || matches!(phase.until, Until::PlaceKnown | Until::SharesKnown | Until::QueueKnown | Until::CurveKnown);
         let pause_ms = match phase.until {
             Until::Seconds(seconds) => packets::plan::stability_pause_ms(&self.recording, seconds),
+            // A short load needs its pings sooner.
+            _ if self.state.expected.is_some() => phase.report_ms / 2,
             _ if is_loaded && self.mbps < SLOW_LINE_MBPS => 2 * phase.report_ms,
             _ => phase.report_ms,
         };
@@ -278,11 +283,13 @@ impl Controller {
         if let Some(fault) = load.fault() {
             return self.fail(direction, fault);
         }
-        let mut is_finished = false;
-        if tick.t >= self.state.next_analysis
+        let confirmation = self.state.expected.map(|it| Confirmation::judge(&mut self.recording, direction, it));
+        self.state.expected.take_if(|_| confirmation != Some(Confirmation::Pending));
+        let mut is_finished = confirmation == Some(Confirmation::Confirmed);
+        if (is_finished || tick.t >= self.state.next_analysis)
             && let Some(analysis) = Analysis::of(&self.recording, direction)
         {
-            is_finished = analysis.is_finished();
+            is_finished |= analysis.is_finished();
             if analysis.signals.silent_s() >= TRANSFER_TIMEOUT_S || is_finished && analysis.estimate.is_none() {
                 return self.fail(direction, Fault::Silent);
             }
@@ -407,6 +414,8 @@ impl Controller {
             None => self.recording.end = now,
             Some((Until::Pings { .. } | Until::Seconds(_), _)) => self.recording.idle = [now, now],
             Some((Until::RateKnown(length), &[flow])) => {
+                let expected = self.recording.choices.expected[flow.direction as usize];
+                self.state.expected = expected.filter(|_| length == Length::Full);
                 (*self.recording.load_mut(flow.direction), self.mbps) = (load(flow, length), 0.0)
             }
             Some((Until::SharesKnown, &[down, up])) => {

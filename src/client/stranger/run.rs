@@ -30,7 +30,8 @@ pub async fn run(
 ) -> Result<(TestResult, Recording)> {
     ensure!(request.kind != Kind::Stability, "a stability test needs a speedd, which answers its packets");
     let kind = if request.kind == Kind::Both { Kind::Full } else { request.kind };
-    let choices = Choices { kind, single: request.single, only: request.only, ..Choices::default() };
+    let choices =
+        Choices { kind, single: request.single, only: request.only, expected: request.expected, ..Choices::default() };
     if choices.only != Some(Direction::Download) {
         crate::net::prepare_payload().await;
     }

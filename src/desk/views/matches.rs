@@ -8,7 +8,7 @@ use super::search_box::{self, Alternative, SearchError};
 use crate::desk::deletion;
 use crate::desk::settings::DeskOptions;
 use crate::model::{ResultFilter, ResultSummary, Tally, TestResult, id_in_link};
-use crate::store::{Archive, Cursor, Trend};
+use crate::store::{Archive, Cursor, Survey, Trend};
 
 const ROWS: usize = 25;
 
@@ -51,16 +51,16 @@ pub async fn find(
 ) -> Result<Matches, SearchError> {
     let filter = search_box::filter(options, archive, search).await?;
     let by_id = archive.find(id_in_link(search.value("q")).unwrap_or_default()).await?.map(|stored| stored.result);
-    let (tally, trend) = archive.survey(filter.clone(), zone).await?;
+    let Survey { tally, trend, archive: matched } = archive.survey(filter.clone(), zone).await?;
     // The charts cover the whole search, so its later pages are spared them.
     let (passed, trend) = match search.after() {
-        Some(cursor) => (archive.count_up_to(filter.clone(), cursor).await?, None),
+        Some(cursor) => (matched.count_up_to(filter.clone(), cursor).await?, None),
         None => (0, (tally.results > 0).then_some(trend)),
     };
     // The scan ends with the last result, and does not search the rest again.
     let left = if tally.is_estimate { u64::MAX } else { tally.results.saturating_sub(passed) };
     let page = ResultFilter { limit: Some(left.min(ROWS as u64)), ..filter.clone().without_later_results(&tally) };
-    let rows: Vec<(Cursor, ResultSummary)> = archive.summaries(page, search.after()).try_concat().await?;
+    let rows: Vec<(Cursor, ResultSummary)> = matched.summaries(page, search.after()).try_concat().await?;
     let last = rows.last().filter(|_| left > ROWS as u64);
     Ok(Matches {
         alternatives: search_box::alternatives(options, archive, search, &filter, tally.results).await?,

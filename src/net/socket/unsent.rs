@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 use crate::net::MAX_UNSENT_BYTES;
 
 /// The rate is measured over so many bytes.
-const STEP_BYTES: usize = 8 << 20;
+const STEP_BYTES: usize = 2 << 20;
 /// The kernel holds what the connection sends in this time.
-const UNSENT_TIME: Duration = Duration::from_millis(32);
-/// From 524 Mbit/s. More saves little.
+const UNSENT_TIME: Duration = Duration::from_millis(128);
+/// From 131 Mbit/s. More saves little.
 const HIGHEST_LIMIT: usize = 2 << 20;
 
 pub struct UnsentLimit {

@@ -100,8 +100,10 @@ impl Session {
                     let server_load = ServerLoad::new(self.visitor.link_mbps, self.visitor.traffic.clone());
                     let seconds = self.request.seconds.unwrap_or(USUAL_STABILITY_S);
                     let steps = self.request.shaping.is_some_and(|shaping| shaping.before.is_none());
+                    // Whoever expects the rate of a burst allowance would get it, so such a figure stays their own.
+                    let expected = if self.request.unstored { self.request.expected } else { [None; 2] };
                     let mut run = Run::new(
-                        Choices { browser, kind, single, only, seconds, steps },
+                        Choices { browser, kind, single, only, seconds, steps, expected },
                         lease,
                         server_load,
                         self.visitor.client.via_proxy,

@@ -1,4 +1,4 @@
-//! A filter as PostgreSQL's WHERE clause. It must match just what `scan` and `matching` do in SQLite.
+//! A filter as PostgreSQL's WHERE clause. It must match just what `matching` and `scan` do in SQLite.
 
 use jiff::Timestamp;
 use tokio_postgres::types::{ToSql, Type};
