@@ -209,7 +209,7 @@ fn a_line_that_a_port_holds_back_is_below_its_plan() {
     if !require(&["root", "ip"]) {
         return;
     }
-    let line = Line::start(&"10/4,rtt=20,queue=15".parse().unwrap()).unwrap();
+    let line = Line::start(&"10/4,rtt=20,queue=40".parse().unwrap()).unwrap();
     let plan = "[[plans]]\nname = 'Home 100'\ndownload_mbps = 100\nupload_mbps = 4\nnetworks = ['10.9.0.0/24']";
     let toml = format!("{plan}\n[subscribers]\nfile = '/nowhere.csv'");
     let daemon = Daemon::start_in(line.server_ns(), line.server_ip(), &toml);

@@ -114,7 +114,10 @@ fn each_figure_of_the_trend_has_its_own_count_and_kinds_stay_apart() {
     );
     daemon.stop();
     let quick = "UPDATE results SET kind = 'quick', download_mbps = 700, download_lower_bound = 0 WHERE seq > 20";
-    rusqlite::Connection::open(database(&daemon)).unwrap().execute_batch(quick).unwrap();
+    rusqlite::Connection::open(database(&daemon))
+        .unwrap()
+        .execute_batch(&format!("{quick}; {}", speedd_lab::REINDEX))
+        .unwrap();
     daemon.restart();
     let admin = sign_in(&daemon);
     let all = words(admin("?part=bulk"));
@@ -162,7 +165,7 @@ fn many_results_are_counted_and_listed_exactly_and_charted_from_a_sample() {
     let daemon = with_fixture(&admin_section(), &copies(6000));
     let admin = sign_in(&daemon);
     let (many, fewer) = (words(admin("?part=bulk")), words(admin("?network=10.1.0.0/17")));
-    assert!(many.contains("6,000 results where") && many.contains("a random sample of 5,000"), "{many}");
+    assert!(many.contains("6 000 results where") && many.contains("a random sample of 5 000"), "{many}");
     assert!(many.contains("BULK-6000") && many.contains("BULK-5976") && !many.contains("BULK-5975"), "{many}");
-    assert!(fewer.contains("3,056 results where") && !fewer.contains("sample"), "{fewer}");
+    assert!(fewer.contains("3 056 results where") && !fewer.contains("sample"), "{fewer}");
 }

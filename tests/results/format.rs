@@ -124,6 +124,9 @@ fn a_damaged_database_is_refused() {
 #[test]
 fn damage_that_shows_while_running_ends_all_writing() {
     let mut daemon = with_fixture("", &copies(20_000));
+    // A list waits until the copies are indexed, and the restart empties the log.
+    results(&daemon, &[]);
+    daemon.restart();
     assert_eq!(public(&daemon, "17").status, 200);
     let mut file = fs::read(database(&daemon)).unwrap();
     file[100 * 4096..200 * 4096].fill(0xff);

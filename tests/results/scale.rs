@@ -46,6 +46,8 @@ fn cost(daemon: &Daemon, args: &[&str], lines: u64) -> Cost {
 fn costs(count: u64) -> ([Cost; 3], [Cost; 3]) {
     println!("{count} results");
     let daemon = with_fixture("", &copies(count));
+    // The first list waits until the copies are indexed.
+    results(&daemon, &[]);
     let few = [
         cost(&daemon, &[], 22),
         cost(&daemon, &["--ref", "bulk-7"], 3),
