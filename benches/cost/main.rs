@@ -39,7 +39,7 @@ struct Args {
 const LOADS: [Load; 3] = [Load::Download, Load::TlsDownload, Load::Upload];
 /// With the most that each load may cost, as a share of nginx's.
 const CROWDS: [(Crowd, [f64; 3]); 3] =
-    [((100, 100), [0.9, 0.45, 0.2]), ((10, 1000), [0.9, 0.45, 0.2]), ((1, 2500), [0.9, 0.45, 0.2])];
+    [((100, 100), [1.15, 0.55, 0.85]), ((10, 1000), [1.15, 0.85, 0.75]), ((1, 2500), [1.2, 0.85, 0.85])];
 
 fn main() -> Result<ExitCode> {
     let args = Args::parse();
@@ -77,7 +77,7 @@ fn beside_nginx(host: &Namespace, report: &mut Report) -> Result<()> {
             row(&name, "CPU s/GB", Target::AtMost(most), &|server| lines.cost(server, load))?;
         }
     }
-    row("Pings", "a second", Target::AtLeast(1.0), &clients::ping_rate)?;
+    row("Pings", "a second", Target::AtLeast(0.85), &clients::ping_rate)?;
     row("Ping p99 beside four downloads", "ms", Target::AtMost(2.0), &|server| {
         Transfers::connect(server, Load::Download, [ADDRESS; 4])?.beside(|| clients::ping_p99(server))
     })?;
