@@ -20,6 +20,7 @@ const CONNECTIONS_EACH: usize = 4;
 const LOAD_TIME: Duration = Duration::from_secs(4);
 /// A run that carries less of its lines' rate does not show their cost, unless the server's core is what held it.
 const MIN_FILLED: f64 = 0.7;
+const TRIES: usize = 4;
 
 pub struct Lines {
     crowd: Crowd,
@@ -62,6 +63,11 @@ impl Lines {
 
     /// The seconds for which the server's core works for each GB, from the start of a load as long as a test's.
     pub fn cost(&self, server: &Server, load: Load) -> Result<f64> {
+        // The clients' core has little to spare, so a busy neighbour of this machine can spoil a try.
+        (1..TRIES).find_map(|_| self.try_cost(server, load).ok()).map_or_else(|| self.try_cost(server, load), Ok)
+    }
+
+    fn try_cost(&self, server: &Server, load: Load) -> Result<f64> {
         let (clients, mbps) = self.crowd;
         let sources = (1..=clients).flat_map(|n| [[100, 64, 0, n].into(); CONNECTIONS_EACH]);
         let transfers = self.homes.run(|| Transfers::connect(server, load, sources))?;
