@@ -25,7 +25,7 @@ pub fn measure(report: &mut Report) -> anyhow::Result<()> {
     let before = cpu_time(watcher.pid())?;
     std::thread::sleep(IDLE_TIME);
     let percent = (cpu_time(watcher.pid())? - before).div_duration_f64(IDLE_TIME) * 100.0;
-    report.value(NAME, "% of a core", percent, Target::AtMost(0.5));
+    report.value(NAME, "% of a core", percent, Target::AtMost(0.2));
     report.value(NAME, "MiB", kib(watcher.pid(), "VmRSS:")? / 1024.0, Target::AtMost(20.0));
     Ok(())
 }

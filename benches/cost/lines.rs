@@ -24,7 +24,7 @@ const TRIES: usize = 4;
 
 pub struct Lines {
     crowd: Crowd,
-    homes: Namespace,
+    pub homes: Namespace,
     router: Namespace,
 }
 

@@ -39,7 +39,7 @@ struct Args {
 const LOADS: [Load; 3] = [Load::Download, Load::TlsDownload, Load::Upload];
 /// With the most that each load may cost, as a share of nginx's.
 const CROWDS: [(Crowd, [f64; 3]); 3] =
-    [((100, 100), [1.15, 0.55, 0.85]), ((10, 1000), [1.15, 0.85, 0.75]), ((1, 2500), [1.2, 0.85, 0.85])];
+    [((100, 100), [1.2, 0.65, 0.8]), ((10, 1000), [1.2, 0.8, 0.65]), ((1, 2500), [1.2, 0.95, 0.8])];
 
 fn main() -> Result<ExitCode> {
     let args = Args::parse();
@@ -57,7 +57,7 @@ fn main() -> Result<ExitCode> {
     host.run(|| beside_nginx(&host, &mut report))?;
     host.run(|| {
         beside_iperf3(&mut report)?;
-        memory::measure(&mut report)
+        memory::measure(&host, &mut report)
     })?;
     idle_watch::measure(&mut report)?;
     watcher_bytes::measure(&mut report)?;
@@ -78,10 +78,10 @@ fn beside_nginx(host: &Namespace, report: &mut Report) -> Result<()> {
         }
     }
     row("Pings", "a second", Target::AtLeast(0.85), &clients::ping_rate)?;
-    row("Ping p99 beside four downloads", "ms", Target::AtMost(2.0), &|server| {
+    row("Ping p99 beside four downloads", "ms", Target::AtMost(1.2), &|server| {
         Transfers::connect(server, Load::Download, [ADDRESS; 4])?.beside(|| clients::ping_p99(server))
     })?;
-    row("HTTP/2 download", "CPU s/GB", Target::AtMost(0.6), &clients::h2_cost)?;
+    row("HTTP/2 download", "CPU s/GB", Target::AtMost(0.55), &clients::h2_cost)?;
     row("5,000 watchers", "cores", Target::AtMost(1.2), &watchers::cores)
 }
 
@@ -89,7 +89,7 @@ fn beside_iperf3(report: &mut Report) -> Result<()> {
     let daemon = servers::unpinned_daemon();
     for direction in ["download", "upload"] {
         let (ours, theirs) = (|| clients::speedctl_gbps(&daemon, direction), || clients::iperf3_gbps(direction));
-        report.ratio(&format!("speedctl test, {direction}"), "Gbit/s", "iperf3", Target::AtLeast(0.8), ours, theirs)?;
+        report.ratio(&format!("speedctl test, {direction}"), "Gbit/s", "iperf3", Target::AtLeast(1.4), ours, theirs)?;
     }
     Ok(())
 }

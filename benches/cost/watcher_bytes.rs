@@ -11,7 +11,7 @@ use crate::report::{Report, Target};
 
 const NAME: &str = "A watcher's later tests";
 /// With the most that a later test may move, as a share of the first one's bytes.
-const LINES: [(&str, f64); 2] = [("1000,queue=10,kernel", 0.55), ("100/20,rtt=20,queue=120", 0.7)];
+const LINES: [(&str, f64); 2] = [("1000,queue=10,kernel", 0.45), ("100/20,rtt=20,queue=120", 0.6)];
 const TESTS: usize = 5;
 
 pub fn measure(report: &mut Report) -> Result<()> {
