@@ -105,18 +105,23 @@ fn it_shows_in_both_directions_whichever_way_the_gateway_answers() {
 #[ignore = "slow"]
 fn two_subscribers_who_fill_it_together_are_both_told_so() {
     for direction in ["download", "upload"] {
-        for is_policed in [false, true] {
-            let uplink = if is_policed { "" } else { "uplink=25" };
-            let Some(site) = Site::start(&format!("line=20 line2=20 {uplink}"), 20) else { return };
-            if is_policed {
-                site.police_uplink(3000);
-            }
-            // A policer shares unevenly, and may leave one of them its whole line.
-            let mut results = Vec::from(site.two_at_once(&format!("--only {direction}")));
-            results.retain(|result| !is_policed || result[direction]["mbps"].as_f64() < Some(19.0));
-            assert!(!results.is_empty());
-            results.iter().for_each(|result| assert_at_server(result, direction));
-            site.assert_capacity(direction, 25.0);
+        let Some(site) = Site::start("line=20 line2=20 uplink=25", 20) else { return };
+        site.two_at_once(&format!("--only {direction}")).iter().for_each(|result| assert_at_server(result, direction));
+        site.assert_capacity(direction, 25.0);
+    }
+}
+
+/// A policer shares unevenly and lets bursts through, in which a test may find the true rate of its line.
+#[test]
+#[ignore = "slow"]
+fn two_subscribers_behind_a_policed_uplink_get_their_lines_rate_or_a_lower_bound() {
+    for direction in ["download", "upload"] {
+        let Some(site) = Site::start("line=20 line2=20", 20) else { return };
+        site.police_uplink(3000);
+        for result in site.two_at_once(&format!("--only {direction}")) {
+            let load = &result[direction];
+            let is_true = (18.3..20.0).contains(&load["mbps"].as_f64().unwrap());
+            assert!((is_true || load["lower_bound"] == true) && !has(&result, "below_plan"), "{}", brief(&result));
         }
     }
 }

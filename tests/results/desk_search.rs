@@ -164,7 +164,8 @@ fn a_ticket_link_keeps_any_reference_opens_a_private_server_and_finds_its_result
 fn many_results_are_counted_and_listed_exactly_and_charted_from_a_sample() {
     let daemon = with_fixture(&admin_section(), &copies(6000));
     let admin = sign_in(&daemon);
-    let (many, fewer) = (words(admin("?part=bulk")), words(admin("?network=10.1.0.0/17")));
+    let [many, fewer] =
+        ["?part=bulk", "?network=10.1.0.0/17"].map(|query| words(admin(query)).replace(char::is_whitespace, " "));
     assert!(many.contains("6 000 results where") && many.contains("a random sample of 5 000"), "{many}");
     assert!(many.contains("BULK-6000") && many.contains("BULK-5976") && !many.contains("BULK-5975"), "{many}");
     assert!(fewer.contains("3 056 results where") && !fewer.contains("sample"), "{fewer}");

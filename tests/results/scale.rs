@@ -45,9 +45,10 @@ fn cost(daemon: &Daemon, args: &[&str], lines: u64) -> Cost {
 /// First what reads a few results, then what reads them all.
 fn costs(count: u64) -> ([Cost; 3], [Cost; 3]) {
     println!("{count} results");
-    let daemon = with_fixture("", &copies(count));
-    // The first list waits until the copies are indexed.
+    let mut daemon = with_fixture("", &copies(count));
+    // The first list waits until the copies are indexed, and the restart empties the log.
     results(&daemon, &[]);
+    daemon.restart();
     let few = [
         cost(&daemon, &[], 22),
         cost(&daemon, &["--ref", "bulk-7"], 3),
