@@ -21,13 +21,13 @@ const SEND_AHEAD_BYTES: usize = 64 << 10;
 
 pub async fn serve(acceptor: &Acceptor, mut carrier: impl Carrier, connection: Arc<Connection>) -> io::Result<()> {
     let _charge = multiplexed::charge_for(&connection).map_err(io::Error::other)?;
+    // Judged by the client's first bytes. While a request waited for the answer, its body would pile up in memory.
+    is_local_relay(&connection).await;
     let largest_frame = if carrier.stream().enlarge_buffers() { LARGE_FRAME_BYTES } else { SMALL_FRAME_BYTES };
     let queue = SendQueue::new(carrier);
     let service = service_fn(|request: http::Request<Incoming>| {
         let (frame_bytes, handler, connection) = (queue.frame_bytes(), acceptor.handler.clone(), connection.clone());
         async move {
-            // A route that had to wait for this answer would lose the request's body.
-            is_local_relay(&connection).await;
             let reply = multiplexed::dispatch(&*handler, &connection, request.map(Body::new)).await;
             reply.map(|response| response.map(|body| SmallFrames::new(body, move || frame_bytes.get())))
         }

@@ -12,7 +12,7 @@ use super::tcp_info::TcpInfo;
 /// A tunnel passes on what it has received within this time.
 const FORWARDING_TIME: Duration = Duration::from_millis(50);
 
-/// Whether the peer is a program on this host that passes on another host's bytes. Call it once a request has come.
+/// Whether the peer is a program on this host that passes on another host's bytes. Call it once it has sent some.
 ///
 /// It goes by the kernel's counters alone, which the other host cannot forge. If they cannot be read, the answer is
 /// yes. Each connection is judged once.
