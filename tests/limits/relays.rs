@@ -99,6 +99,23 @@ fn those_behind_socat_count_against_the_total_and_direct_clients_stay_exempt() {
 }
 
 #[test]
+fn a_relay_is_also_seen_over_http_2() {
+    let Some(mut network) = Network::new() else { return };
+    let _daemon = network.daemon(&format!("compare.listen = ['0.0.0.0:8990']\n{ALLOW}"));
+    let listeners: Vec<Value> =
+        serde_json::from_str(&curl(&network.host, "127.0.0.1:8989", "/api/v1/listeners").1).unwrap();
+    let port = &listeners.iter().find(|it| it["http"] == "2" && it["tls"] == false).unwrap()["port"];
+    network.socat("TCP-LISTEN:80,fork", &format!("TCP:127.0.0.1:{port}"));
+    let status = |from: &Namespace, address: &str| {
+        let (host, url) = (format!("-HHost: localhost:{port}"), format!("http://{address}/1k"));
+        let arguments = ["-sm10", "-o/dev/null", "-w%{http_code}", "--http2-prior-knowledge", &host, &url];
+        let get = || from.command("curl").args(arguments).output().unwrap();
+        eventually("a reply", || Some(get()).filter(|output| output.status.success())).stdout
+    };
+    assert_eq!([status(&network.host, &format!("127.0.0.1:{port}")), status(&network.lan, HOST)], [b"200", b"403"]);
+}
+
+#[test]
 fn those_behind_socat_pass_no_allow_list() {
     let Some(mut network) = Network::new() else { return };
     let _daemon = network.daemon(ALLOW);
