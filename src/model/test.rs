@@ -1,6 +1,8 @@
 //! Starting a test and following it.
 
-use serde::{Deserialize, Serialize};
+use serde::de::{DeserializeOwned, Error as _};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Map, Value};
 
 use super::packets::{Invitation, PacketPlan, Transport};
 use super::result::{Direction, Kind};
@@ -35,12 +37,18 @@ pub struct NewTest {
     /// Do not store the result.
     pub unstored: bool,
     /// Also work out the rates for a router's shaper, or check them.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "object")]
     pub shaping: Option<speedd_method::ShapingRequest>,
     /// What the last test showed of the download and the upload, if the line is steady. A load that shows the same ends
     /// early. It counts only with `unstored`.
     #[cfg_attr(test, ts(skip), schema(value_type = Vec<Option<speedd_method::Expected>>, min_items = 2, max_items = 2))]
     pub expected: [Option<speedd_method::Expected>; 2],
+}
+
+/// serde would also take a list for a struct, even an empty one if each field has a default.
+fn object<'de, D: Deserializer<'de>, T: DeserializeOwned>(deserializer: D) -> Result<Option<T>, D::Error> {
+    let fields = Option::<Map<String, Value>>::deserialize(deserializer)?;
+    fields.map(|fields| T::deserialize(Value::Object(fields)).map_err(D::Error::custom)).transpose()
 }
 
 /// Where a test stands. It has either a `position` or a `step`.

@@ -139,6 +139,7 @@ fn bad_requests_are_refused_with_their_cause() {
     for (body, status, cause) in [
         ("[[".to_owned(), 400, "JSON"),
         (json!({ "only": "sideways" }).to_string(), 400, "sideways"),
+        (json!({ "shaping": [] }).to_string(), 400, "expected a map"),
         (json!({ "reference": "é".repeat(129) }).to_string(), 400, "128 characters"),
         (json!({ "tool": "<b>" }).to_string(), 400, "letters, digits and dashes"),
         (" ".repeat(33 << 10), 413, "32 KiB"),

@@ -66,9 +66,12 @@ fn document(features: Vec<utoipa::openapi::OpenApi>) -> Value {
         {"required": ["kind"], "properties": {"kind": {"const": "unknown"}}},
         {"required": ["kind", "only"], "properties": {"kind": {"const": "both"}, "only": {"type": "string"}}},
     ]});
-    let triple = &mut document["components"]["schemas"]["Packets"]["properties"]["losses"]["items"];
-    triple["minItems"] = 3.into();
-    triple["maxItems"] = 3.into();
+    let counts = ["computer", "test", "router"].map(|field| ("TrafficSamples", field));
+    for (schema, field) in counts.into_iter().chain([("Packets", "losses")]) {
+        let triple = &mut document["components"]["schemas"][schema]["properties"][field]["items"];
+        triple["minItems"] = 3.into();
+        triple["maxItems"] = 3.into();
+    }
     document
 }
 
