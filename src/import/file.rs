@@ -81,7 +81,10 @@ impl ImportFile {
             Some(file) => Ok(Table::Delimited(file).into()),
             None => match Json::open(path, &head_text) {
                 Some(file) => Ok(Table::Json(file).into()),
-                None => Err(unknown("its columns or fields are those of no known tool")),
+                None => Err(match Json::syntax_error(&head_text) {
+                    Some(line) => unknown(format!("the object that begins in line {line} is not valid JSON")),
+                    None => unknown("its columns or fields are those of no known tool"),
+                }),
             },
         }
     }

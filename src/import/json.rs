@@ -28,6 +28,14 @@ impl Json {
         is_known.then(|| Self { path: path.to_owned() })
     }
 
+    /// The line of the first object that is no JSON, in a file that begins as JSON does.
+    pub fn syntax_error(head_text: &str) -> Option<u64> {
+        let is_json = head_text.trim_start().trim_start_matches('[').trim_start().starts_with('{');
+        let is_invalid = |text: &[u8]| serde_json::from_slice::<Value>(text).is_err_and(|error| error.is_syntax());
+        let found = objects(head_text.as_bytes()).flatten().find(|(_, text)| is_json && is_invalid(text));
+        found.map(|(line, _)| line)
+    }
+
     pub fn for_each_row(&self, encoding: Option<&'static Encoding>, visit: Visit) -> anyhow::Result<()> {
         let (input, mut header) = (Input::open(&self.path)?, Header::default());
         let length = input.record_length();

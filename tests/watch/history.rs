@@ -182,6 +182,7 @@ fn a_damaged_row_is_named_and_costs_no_other() {
     let said = import(&daemon, file(format!("{}\n{log}{}", &log[..70], &log[..40])), &[]);
     says(&said, "Skipped line 1: it is cut off\nSkipped line 6: it is cut off\n");
     says(&said, "Imported 3 tests; 0 already there, 2 skipped.");
+    says(&import(&daemon, file("\n{\"ping\": NaN}"), &[]), "the object that begins in line 2 is not valid JSON");
 
     let rows = [
         "1,auto,9,fast,9,2024-01-01 10:00",
