@@ -6,11 +6,10 @@ use speedd_lab::process::{cpu_time, kib};
 use speedd_lab::route::Node;
 use speedd_lab::{Route, eventually};
 
+use crate::memory::SETTLING;
 use crate::report::{Report, Target};
 
 const NAME: &str = "An idle watcher";
-/// The payload is given back after 10 to 20 s without a transfer.
-const SETTLING: Duration = Duration::from_secs(22);
 const IDLE_TIME: Duration = Duration::from_secs(20);
 
 pub fn measure(report: &mut Report) -> anyhow::Result<()> {

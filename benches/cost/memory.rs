@@ -11,8 +11,8 @@ use crate::report::{Report, Target};
 use crate::{process, servers};
 
 const STALLED: usize = 900;
-/// The payload is given back after 10 to 20 s without a download.
-const SETTLING: Duration = Duration::from_secs(22);
+/// The payload is given back after 10 to 20 s without a transfer.
+pub const SETTLING: Duration = Duration::from_secs(22);
 
 pub fn measure(host: &Namespace, report: &mut Report) -> anyhow::Result<()> {
     if !report.wants("Memory") {

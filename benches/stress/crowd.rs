@@ -41,9 +41,13 @@ pub fn stalls(_: Scale) -> String {
     let (idle_descriptors, idle_heap) = (probe::descriptors(&daemon), probe::heap_mib(&daemon));
     let start = Instant::now();
     let crowd: Vec<_> = (0..SIZE).map(|index| arrive(daemon.addr(), index)).collect();
-    for _ in 0..ABANDONED_TESTS {
-        assert_eq!(http::post(&daemon.url("/api/v1/tests"), b"{}").status, 200);
-    }
+    // Together, since a local client's test waits for a listing of all these sockets, and the crowd's deadlines run.
+    let url = daemon.url("/api/v1/tests");
+    std::thread::scope(|scope| {
+        for _ in 0..ABANDONED_TESTS {
+            scope.spawn(|| assert_eq!(http::post(&url, b"{}").status, 200));
+        }
+    });
     let present = probe::load(&daemon, "connections");
     assert!(present >= SIZE as u64, "only {present} clients are connected");
     let each_kib = (probe::heap_mib(&daemon) - idle_heap) * 1024.0 / SIZE as f64;
