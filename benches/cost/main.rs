@@ -32,10 +32,15 @@ struct Args {
     /// Measure only the rows whose name contains this
     #[arg(long, default_value = "")]
     only: String,
+    /// Put this build of speedd in nginx's place, and measure only those rows
+    #[arg(long, value_name = "PROGRAM")]
+    beside: Option<String>,
     #[arg(long, hide = true)]
     bench: bool,
 }
 
+/// How much worse one build may be than another.
+const BUILD_TOLERANCE: f64 = 0.15;
 const LOADS: [Load; 3] = [Load::Download, Load::TlsDownload, Load::Upload];
 /// With the most that each load may cost, as a share of nginx's.
 const CROWDS: [(Crowd, [f64; 3]); 3] =
@@ -54,7 +59,10 @@ fn main() -> Result<ExitCode> {
     host.shell(&format!(
         "ip address add {ADDRESS} dev lo; ip route replace local {ADDRESS} dev lo table local congctl bbr"
     ))?;
-    host.run(|| beside_nginx(&host, &mut report))?;
+    host.run(|| beside_server(&host, args.beside.as_deref(), &mut report))?;
+    if args.beside.is_some() {
+        return Ok(report.verdict());
+    }
     host.run(|| {
         beside_iperf3(&mut report)?;
         memory::measure(&host, &mut report)
@@ -64,11 +72,12 @@ fn main() -> Result<ExitCode> {
     Ok(report.verdict())
 }
 
-fn beside_nginx(host: &Namespace, report: &mut Report) -> Result<()> {
-    let servers = Servers::start()?;
+fn beside_server(host: &Namespace, other_build: Option<&str>, report: &mut Report) -> Result<()> {
+    let servers = Servers::start(other_build)?;
     run_on_cores(1..2)?;
-    let mut row = |name: &str, unit, target, measure: &dyn Fn(&Server) -> Result<f64>| {
-        report.ratio(name, unit, "nginx", target, || measure(&servers.speedd), || measure(&servers.nginx))
+    let mut row = |name: &str, unit, target: Target, measure: &dyn Fn(&Server) -> Result<f64>| {
+        let (peer, target) = other_build.map_or(("nginx", target), |_| ("other build", target.level(BUILD_TOLERANCE)));
+        report.ratio(name, unit, peer, target, || measure(&servers.speedd), || measure(&servers.peer))
     };
     for (crowd, limits) in CROWDS {
         let lines = Lines::connect(host, crowd)?;
