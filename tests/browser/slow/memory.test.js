@@ -7,8 +7,8 @@ import { DESKTOP, open } from "../checks.js";
 import { launch, runTest, startDaemon } from "../support.js";
 
 const TOTAL_BYTES = 10e9;
-/** Garbage collection alone moves a browser's memory by tens of MB. This is 1.5 % of what passes. */
-const ALLOWED_GROWTH_MB = 150;
+/** Garbage collection alone moves a browser's memory by tens of MB, and Firefox copies uploads. */
+const ALLOWED_GROWTH_MB = { chromium: 60, firefox: 150 };
 
 /** The private and shared memory of a process and all below it: a leak may sit in any of a browser's. */
 function memoryMb(pid) {
@@ -50,6 +50,6 @@ for (const name of ["chromium", "firefox"]) {
     for (let runs = 0; moved < TOTAL_BYTES && runs < 12; runs++) moved += (await runTest(page)).bytes;
     const report = `peak ${firstPeak.toFixed()} MB in the first ${(first.bytes / 1e9).toFixed(1)} GB, ${peak.toFixed()} MB in ${(moved / 1e9).toFixed(1)} GB more`;
     t.diagnostic(report);
-    assert.ok(moved >= TOTAL_BYTES && peak - firstPeak < ALLOWED_GROWTH_MB, report);
+    assert.ok(moved >= TOTAL_BYTES && peak - firstPeak < ALLOWED_GROWTH_MB[name], report);
   });
 }

@@ -7,6 +7,8 @@ import { sleep } from "./server.js";
 const MAX_FAILURES = 32;
 /** Longer than the window of any compressor that is fast enough to sit on a line. */
 const NOISE_BYTES = 8 << 20;
+/** Chromium copies each piece that a slice cuts, and keeps the copy until it collects garbage. */
+const PIECE_BYTES = 256 << 10;
 const READ_BYTES = 1 << 20;
 /** Chromium streams bodies. Firefox copies all of an upload first and reads ahead of a download; others may. */
 const HOLDS_BODIES = !navigator.userAgent.includes("Chrome/");
@@ -28,14 +30,15 @@ const about = (most) => Math.floor(most * (0.6 + 0.4 * Math.random()));
 let noise;
 
 /**
- * Random bytes. The blob only refers to one piece again and again, so making it costs no memory.
+ * Random bytes. The blob only refers to the same noise again and again, so it costs little memory.
  * @param {number} bytes
  */
 function payload(bytes) {
   const draw = () => crypto.getRandomValues(new Uint8Array(65536));
-  const piece = (noise ??= new Blob(Array.from({ length: NOISE_BYTES / 65536 }, draw)));
+  const piece = () => new Blob(Array.from({ length: PIECE_BYTES / 65536 }, draw));
+  noise ??= new Blob(Array.from({ length: NOISE_BYTES / PIECE_BYTES }, piece));
   const start = Math.floor(Math.random() * NOISE_BYTES);
-  return new Blob(Array(Math.ceil((start + bytes) / NOISE_BYTES)).fill(piece)).slice(start, start + bytes);
+  return new Blob(Array(Math.ceil((start + bytes) / NOISE_BYTES)).fill(noise)).slice(start, start + bytes);
 }
 
 /**
