@@ -7,6 +7,7 @@ use crate::causes::evidence::{Details, Evidence, Fact};
 use crate::data::{Cause, Direction, Finding, HopSamples, Loss, Place, Recording, Span, Suspect, Zone};
 use crate::load::analysis::Analysis;
 use crate::load::drops::MANAGED_QUEUE_MS;
+use crate::load::server_side;
 use crate::load::signals::delay_ms;
 use crate::result::ratings::BUFFERBLOAT_MS;
 use crate::stats::{quantile, round};
@@ -45,6 +46,9 @@ pub fn note_hops(analysis: &Analysis, evidence: &mut Evidence) -> Span {
     let policer = policer::locate(recording, &layout, signals.direction);
     // The bursts that a policer lets through may queue at any link.
     let queued = queue.locate(&layout).filter(|_| !evidence.implies(Fact::PolicerPattern));
+    // A queue on the server's link that the server's own probes do not meet is this client's alone: a plan's shaper.
+    let is_cleared = || server_side::reading(analysis, evidence).is_some_and(|uplink| uplink.is_cleared);
+    let queued = queued.filter(|span| span.place() != Some(Place::Server) || !is_cleared());
     let Some(span) = policer.or(queued) else { return Span::ANYWHERE };
     evidence.note(Fact::HomePolicer, policer.map(|span| span.farthest == Place::Home));
     if policer.is_none() && span.farthest == Place::Home {

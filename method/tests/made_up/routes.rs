@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use speedd_method::Place::{Home, Line, Path, Server};
 use speedd_method::{
     AddressKind, Direction, FindingCode, HopKind, HopSamples, Load, Place, Recording, Route, RouteSamples, Suspect,
-    Tick, TrafficSamples, Train, assess,
+    Tick, TimedRouter, TrafficSamples, Train, Zone, assess,
 };
 
 const SERVER: &str = "203.0.113.2";
@@ -101,6 +101,17 @@ fn a_silent_hop_leaves_open_the_places_on_both_sides_of_it() {
         ("* | *+8 * *", vec![Suspect::Home, Suspect::Server]),
     ] {
         assert_eq!(verdict(&recording(ROUTER, hops)), (None, suspects.clone(), suspects.is_empty()), "{hops}");
+    }
+}
+
+#[test]
+fn a_subscribers_own_queue_on_the_servers_link_is_not_the_servers() {
+    for (gateway_ms, is_servers) in [(0.0, false), (QUEUE_MS, true)] {
+        let mut recording = recording(ROUTER, "192.168.1.1 100.64.0.1+8 | 203.0.113.2");
+        let replies =
+            recording.pings.iter().map(|[t, _]| [*t, if *t > 1.0 { 0.5 + gateway_ms } else { 0.5 }]).collect();
+        recording.server.hops = vec![(Zone::Own, TimedRouter { min_ms: 0.5, replies })];
+        assert_eq!(verdict(&recording).0, is_servers.then_some(Server), "{gateway_ms}");
     }
 }
 
