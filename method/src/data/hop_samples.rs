@@ -77,6 +77,7 @@ impl AddressKind {
 #[serde(default)]
 pub struct HopSamples {
     /// Counted from the end that probes.
+    #[cfg_attr(feature = "schemas", schema(maximum = 255))]
     pub ttl: u8,
     pub address_kind: AddressKind,
     /// When a probe left, and how many milliseconds its reply took.
@@ -100,6 +101,7 @@ pub struct RouteSamples {
     /// The first link is a tunnel, which hides the routers that carry it.
     pub is_tunnel: bool,
     /// The least TTL that reaches the server, if it is known.
+    #[cfg_attr(feature = "schemas", schema(maximum = 255))]
     pub server_ttl: Option<u8>,
     /// In order of their TTL.
     pub hops: Vec<HopSamples>,

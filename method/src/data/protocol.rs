@@ -200,5 +200,6 @@ pub struct Report {
 pub struct Failure {
     pub step: u32,
     /// Null if the connection broke. A 2xx status means that the reply was not speedd's.
+    #[cfg_attr(feature = "schemas", schema(maximum = 65535))]
     pub status: Option<u16>,
 }

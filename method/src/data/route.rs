@@ -10,6 +10,7 @@ use super::{Direction, Place};
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schemas", derive(ts_rs::TS, utoipa::ToSchema))]
 pub struct Hop {
+    #[cfg_attr(feature = "schemas", schema(maximum = 255))]
     pub ttl: u8,
     /// Only the client that ran the test knows it. It is never sent to the server, nor stored.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -50,6 +51,7 @@ pub struct Mark {
     pub direction: Option<Direction>,
     pub place: Place,
     /// The first hop that shows it, if one does. The link before that hop is meant.
+    #[cfg_attr(feature = "schemas", schema(maximum = 255))]
     pub ttl: Option<u8>,
     /// A finding complains of it. Otherwise the link is only the narrowest.
     pub is_fault: bool,

@@ -61,10 +61,14 @@ fn document(features: Vec<utoipa::openapi::OpenApi>) -> Value {
         operation.entry("responses").or_insert(json!({}))["default"] = refusal.clone();
     }
     add_bounds(&mut document);
-    document["components"]["schemas"]["Failure"]["properties"]["status"]["maximum"] = u16::MAX.into();
     document["components"]["schemas"]["NewTest"]["not"] = json!({"anyOf": [
         {"required": ["kind"], "properties": {"kind": {"const": "unknown"}}},
         {"required": ["kind", "only"], "properties": {"kind": {"const": "both"}, "only": {"type": "string"}}},
+        {"required": ["shaping", "only"], "properties": {"shaping": {"type": "object"}, "only": {"type": "string"}}},
+        {
+            "required": ["shaping", "kind"],
+            "properties": {"shaping": {"type": "object"}, "kind": {"not": {"enum": ["full", "long", "both"]}}},
+        },
     ]});
     let counts = ["computer", "test", "router"].map(|field| ("TrafficSamples", field));
     for (schema, field) in counts.into_iter().chain([("Packets", "losses")]) {
