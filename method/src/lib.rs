@@ -19,6 +19,7 @@ mod causes {
 mod load {
     pub mod analysis;
     pub mod both;
+    pub mod bursts;
     pub mod dispersion;
     pub mod drops;
     pub mod estimate;

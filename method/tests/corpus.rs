@@ -275,3 +275,11 @@ fn drops_that_no_probe_explains_give_no_wrong_figure() {
         assert_eq!(judgement.invented, [""; 0], "{}", file.display());
     }
 }
+
+/// Slow uplinks whose queue holds a few packets, and 10 Mbit/s with no delay, where the kernel sends 64 KiB at once.
+#[test]
+fn the_senders_own_bursts_and_late_repairs_are_neither_loss_nor_a_policer() {
+    for file in files("bursts") {
+        assert_eq!(judged(read(&file)).1.invented, [""; 0], "{}", file.display());
+    }
+}

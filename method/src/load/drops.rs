@@ -1,7 +1,8 @@
 //! Stage 2, continued: what the packets lost at full load say. A line loses packets at random, when its queue
 //! overflows or is managed, or at a policer, and each leaves its own pattern.
 
-use super::loss::{self, MIN_LOSS, MIN_LOST};
+use super::bursts::burst_ms;
+use super::loss::{self, LOAD_DROP_SHARE, MIN_LOSS, MIN_LOST};
 use super::segments::{Evenness, STEADY_SPREAD, Segments};
 use super::signals::{MIN_QUEUE_MS, Signals, delay_ms};
 use super::timing::REPAIR_ROUND_TRIPS;
@@ -11,8 +12,6 @@ use crate::data::{Loss, Observer, Reaction, Tick};
 use crate::limits::TICK;
 use crate::stats::{self, Slice, quantile};
 
-/// A sender that ignores drops causes them if it resends this share beyond the line's loss.
-const LOAD_DROP_SHARE: f64 = 0.015;
 /// The delay that a queue reaches again and again, and a lone spike does not.
 const QUEUE_QUANTILE: f64 = 0.85;
 /// A queue that never grows beyond this drops as a policer does.
@@ -96,7 +95,8 @@ impl Drops {
         evidence.note(Fact::EmptyAtDrops, unless_hidden(TINY_QUEUE_MS));
         let are_isolated = unless_hidden(TINY_QUEUE_MS / 2.0).map(|was_empty| was_empty && !are_synchronised);
         evidence.note(Fact::IsolatedDrops, are_isolated.filter(|_| !signals.is_brief()));
-        evidence.note(Fact::RoomAtDrops, quantile(&at_drops_ms, 0.25).map(|ms| ms < ROOM_SHARE * peak_ms));
+        let room_ms = (ROOM_SHARE * peak_ms).min(peak_ms - burst_ms(recording, mbps));
+        evidence.note(Fact::RoomAtDrops, quantile(&at_drops_ms, 0.25).map(|ms| ms < room_ms));
         evidence.note(Fact::TinyQueue, high_ms.map(|ms| ms < TINY_QUEUE_MS));
         evidence.note(Fact::StandingQueue, standing_ms.is_some());
         evidence.note(Fact::ManagedQueue, median_ms >= Some(MANAGED_QUEUE_MS) && is_own_queue);

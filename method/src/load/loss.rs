@@ -1,12 +1,16 @@
 //! Counting lost packets, and the probe at half load. Loss that goes on while the line is half empty is the line's own.
 
-use super::signals::PACKET_BYTES;
-use crate::data::{Direction, Load, Loss, Observer, Recording, Tick};
+use super::bursts::burst_ms;
+use super::signals::{PACKET_BYTES, carried};
+use crate::data::{Direction, Load, Loss, Observer, Reaction, Recording, Tick};
 use crate::limits::{PROBE_TIMEOUT_S, TICK};
+use crate::stats;
 
 /// Loss is worth naming from this share, and is no chance from this count.
 pub const MIN_LOSS: f64 = 0.0025;
 pub const MIN_LOST: f64 = 3.0;
+/// A sender that ignores drops causes them if it resends this share beyond the line's loss.
+pub const LOAD_DROP_SHARE: f64 = 0.015;
 /// So many losses give their share to within a third.
 pub const CLEAR_LOSSES: f64 = 12.0;
 /// Where so many losses are to be expected, chance leaves none in under 1 % of tests.
@@ -19,6 +23,8 @@ const MIN_PACKETS: f64 = 30.0;
 /// A receiver's probe is of four packets at a time, which fit any queue. Half of the last stays empty for the request's
 /// headers, and its loss would not show, as no packet follows it.
 const PROBE_SEGMENTS: f64 = 3.5;
+/// `TCP_RTO_MIN` in the kernel: a lost packet that none follows is sent again only after this and a round trip.
+const MIN_TIMEOUT_S: f64 = 0.2;
 /// More retransmissions than this share, over so many ticks, are left over from the full load, for at most so long.
 const BACKLOG_SHARE: f64 = 0.14;
 const BACKLOG_TICKS: usize = 4;
@@ -64,8 +70,10 @@ pub fn max_probed_packets(recording: &Recording) -> f64 {
 /// When the queue has drained, and the full load's losses have been repaired.
 fn settled(recording: &Recording, load: &Load) -> f64 {
     let loaded_ms = load.ticks.last().map_or(0.0, |tick| tick.rtt_ms);
-    load.full_load_end()
-        + (2.0 * (TICK.as_secs_f64() + (loaded_ms + recording.base_rtt_ms()) / 1e3)).min(PROBE_TIMEOUT_S)
+    let draining_s = 2.0 * (TICK.as_secs_f64() + (loaded_ms + recording.base_rtt_ms()) / 1e3);
+    // A receiver's probe has connections of its own.
+    let timeout_s = if load.observer == Observer::Sender { MIN_TIMEOUT_S } else { 0.0 };
+    load.full_load_end() + (draining_s + timeout_s).min(PROBE_TIMEOUT_S)
 }
 
 /// What the probe found, or the UDP packets that took its place.
@@ -74,8 +82,20 @@ pub fn probed(recording: &Recording, direction: Direction) -> Option<Loss> {
         return recording.packets.certain_loss[direction as usize];
     };
     // The probe's own bursts can overflow a small token bucket or queue. The packets at rest are then spared.
+    if probe.is_notable() && has_no_room_for_probe(recording, recording.load(direction)?) {
+        return of_packets(recording, direction);
+    }
     let refutes = |resting: &Loss| resting.lost == 0.0 && probe.share() * resting.packets >= SURE_LOSSES;
     Some(of_packets(recording, direction).filter(refutes).unwrap_or(probe))
+}
+
+/// Whether a sender that ignores drops kept losing packets, and yet never queued a burst of each connection.
+fn has_no_room_for_probe(recording: &Recording, load: &Load) -> bool {
+    let peak_ms = load.ticks.iter().map(|tick| tick.rtt_ms).fold(0.0, f64::max) - recording.base_rtt_ms();
+    let mbps = stats::mean_mbps(&carried(load.start, &load.ticks));
+    (load.observer, load.reaction) == (Observer::Sender, Reaction::Model)
+        && Loss::of(&load.ticks).share() >= LOAD_DROP_SHARE
+        && peak_ms < f64::from(recording.choices.streams()) * burst_ms(recording, mbps)
 }
 
 /// What the UDP packets show where no probe ran, as behind a proxy. They may be too few to rule loss out.
