@@ -1,4 +1,4 @@
-//! Subscribers who all test at once, each behind a class of their own at one router.
+//! Subscribers who all test at once, each behind a shaper of their own at one router.
 
 use std::fmt::Write;
 use std::process::Stdio;
@@ -13,19 +13,14 @@ use speedd_lab::{Daemon, speedctl};
 use crate::judge;
 
 const MBPS: f64 = 10.0;
-/// htb counts Ethernet's header too.
+/// The shapers count Ethernet's header too.
 const PAYLOAD_MBPS: f64 = MBPS * 1448.0 / 1514.0;
 /// 30 ms at that rate.
 const QUEUE_BYTES: u32 = 37_500;
 
-/// A home for each subscriber, behind the router. Both directions are shaped there.
+/// A home for each subscriber, behind the router. Both directions are shaped there. A veth passes the server's bursts
+/// of 64 KiB on whole, and htb would drop each as one packet. tbf splits them first, as a wire does.
 fn connect(server: &Namespace, router: &Namespace, subscribers: u8) -> Result<Vec<Namespace>> {
-    let class = |device: &str, number: u32| {
-        format!(
-            "tc class add dev {device} parent 1: classid 1:{number} htb rate {MBPS}mbit burst 6250 cburst 6250 quantum 1514
-             tc qdisc add dev {device} parent 1:{number} bfifo limit {QUEUE_BYTES}\n"
-        )
-    };
     let mut script = format!(
         "ip link add core type veth peer name eth0 netns {}; ip link set core up; ip address add 10.9.0.254/24 dev core
          tc qdisc add dev core root handle 1: htb\n",
@@ -33,12 +28,14 @@ fn connect(server: &Namespace, router: &Namespace, subscribers: u8) -> Result<Ve
     );
     let homes: Vec<_> = (0..subscribers).map(|_| Namespace::new()).collect::<Result<_>>()?;
     for (n, home) in (1..).zip(&homes) {
-        let (name, down, up) = (home.name(), class(&format!("h{n}"), 1), class("core", n));
+        let name = home.name();
         writeln!(
             script,
             "ip link add h{n} type veth peer name eth0 netns {name}; ip link set h{n} up; ip address add 100.64.{n}.1/24 dev h{n}
-             tc qdisc add dev h{n} root handle 1: htb default 1
-             {down}{up}tc filter add dev core parent 1: protocol ip u32 match ip src 100.64.{n}.2 flowid 1:{n}
+             tc qdisc add dev h{n} root tbf rate {MBPS}mbit burst 6250 limit {QUEUE_BYTES}
+             tc class add dev core parent 1: classid 1:{n} htb rate {MBPS}mbit burst 6250 cburst 6250 quantum 1514
+             tc qdisc add dev core parent 1:{n} bfifo limit {QUEUE_BYTES}
+             tc filter add dev core parent 1: protocol ip u32 match ip src 100.64.{n}.2 flowid 1:{n}
              ip -n {name} address add 100.64.{n}.2/24 dev eth0; ip -n {name} link set eth0 up
              ip -n {name} route add default via 100.64.{n}.1 congctl cubic"
         )?;
@@ -91,7 +88,9 @@ pub fn run(subscribers: u8) -> Result<bool> {
         outputs.iter().map(|output| serde_json::from_slice(&output.stdout).unwrap_or_default()).collect();
     let is_right = |result: &&Value| {
         let is_near = |way| result[way]["mbps"].as_f64().is_some_and(|mbps| (mbps / PAYLOAD_MBPS - 1.0).abs() <= 0.02);
-        result["trust"] == "good" && is_near("download") && is_near("upload")
+        // The queue is the line's only fault.
+        let is_fair = result["findings"].as_array().is_some_and(|all| all.iter().all(|it| it["code"] == "bufferbloat"));
+        result["trust"] == "good" && is_near("download") && is_near("upload") && is_fair
     };
     for miss in results.iter().filter(|result| !is_right(result)).take(8) {
         let causes: Vec<_> = miss["findings"]
@@ -122,6 +121,6 @@ pub fn run(subscribers: u8) -> Result<bool> {
         max_socket_kib / count
     );
     let at_once = judge("Tests that ran at once", max_running as f64, count..);
-    Ok(judge("Share that is `good` and within 2 %", results.iter().filter(is_right).count() as f64 / count, 0.95..)
-        && at_once)
+    let right_share = results.iter().filter(is_right).count() as f64 / count;
+    Ok(judge("Share that is `good`, within 2 % and without a false cause", right_share, 0.95..) && at_once)
 }
