@@ -25,6 +25,8 @@ pub fn measure(report: &mut Report) -> anyhow::Result<()> {
     std::thread::sleep(IDLE_TIME);
     let percent = (cpu_time(watcher.pid())? - before).div_duration_f64(IDLE_TIME) * 100.0;
     report.value(NAME, "% of a core", percent, Target::AtMost(0.2));
-    report.value(NAME, "MiB", kib(watcher.pid(), "VmRSS:")? / 1024.0, Target::AtMost(20.0));
+    // The mapped part of the program varies by a MiB from run to run, which would hide a leak of that size.
+    report.value(NAME, "MiB", kib(watcher.pid(), "VmRSS:")? / 1024.0, Target::AtMost(21.5));
+    report.value(NAME, "private MiB", kib(watcher.pid(), "RssAnon:")? / 1024.0, Target::AtMost(4.2));
     Ok(())
 }
